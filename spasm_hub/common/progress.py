@@ -25,6 +25,7 @@ class Progress:
     def __init__(self, label: str, total: int, done: int = 0) -> None:
         self.label, self.total, self.done = label, total, done
         self.tokens = self.failures = 0
+        self.at_once = 1  # Items that are under way together.
         self._done_before = done
         self._started = time.monotonic()
         self._finished = Event()
@@ -39,11 +40,13 @@ class Progress:
         self._painter.join()
 
     def __str__(self) -> str:
-        rate = (self.done - self._done_before) / max(time.monotonic() - self._started, 1e-3)
+        finished = self.done - self._done_before
+        rate = finished / max(time.monotonic() - self._started, 1e-3)
         parts = [f"{self.label}: {self.done:,}/{self.total:,}"]
         if rate:
             parts.append(f"{rate:,.1f}/s" if rate >= 1 else f"{60 * rate:.1f}/min")
-            if (left := self.total - self.done - self.failures) > 0:
+            # Until a whole round is over, the rate misses the work on those that are under way.
+            if finished >= self.at_once and (left := self.total - self.done - self.failures) > 0:
                 parts.append(f"{timedelta(seconds=round(left / rate))} left")
         if self.tokens:
             parts.append(f"{self.tokens:,} tokens")

@@ -10,6 +10,7 @@ from spasm_hub.common.errors import SpasmError
 from spasm_hub.common.tables import Row
 from spasm_hub.common.text import clean_text
 from spasm_hub.corpus.metrics import MetricDeclaration
+from spasm_hub.corpus.reasons import explain
 from spasm_hub.corpus.records import Dialogue, History
 from spasm_hub.corpus.scores import score_columns
 from spasm_hub.generation.workload import PersonaSlot, Workload
@@ -69,7 +70,7 @@ class Preview:
     def _describe(self, number: int, row: Row) -> Iterator[str]:
         dialogue = Dialogue.from_row(row)
         turns = {turn["index"]: turn for turn in row.get("turn_scores", ())}
-        yield f"Dialogue {number} ({dialogue.domain}; it ended by {dialogue.stop_reason})"
+        yield f"Dialogue {number} ({dialogue.domain}): {explain(dialogue.stop_reason or '')}"
         yield _wrapped("Persona", row["persona"] or "")
         if dialogue.scenario:
             fields = "; ".join(f"{name}: {value}" for name, value in dialogue.scenario.items())

@@ -94,6 +94,15 @@ def test_the_card_has_them_with_the_filter_and_the_responders_rows(dataset):
     assert "model-labelled" not in shown
 
 
+def test_the_report_and_the_card_tell_an_inherited_filter_from_the_builds_own(built, tmp_path):
+    again = spasm_hub.build(built.folder, out=tmp_path / "again", where="owner > 0.5")
+    findings = spasm_hub.report(again.folder, geometry=False).data["findings"]
+    inherited, own, _ = findings["Was the data filtered?"]
+    assert "“owner > 0” removed" in inherited and "It made an earlier dataset" in inherited
+    assert "“owner > 0.5” removed" in own and "earlier" not in own
+    assert (again.folder / "README.md").read_text("utf-8").count("made an earlier dataset") == 1
+
+
 def test_rows_with_tool_calls_load_by_the_cards_header(dataset, tmp_path):
     folder, cache = str(dataset.folder), str(tmp_path / "cache")
     rows = datasets.load_dataset(folder, "responder_sft", split="train", cache_dir=cache)

@@ -41,6 +41,7 @@ def test_a_preview_shows_a_runs_first_dialogues_and_keeps_nothing(server, tmp_pa
 
     shown = " ".join(str(preview).split())
     assert all(message["content"] in shown for row in preview.rows for message in row["messages"])
+    assert shown.count("): it reached the limit of turns") == 2
     assert shown.count("Scores: Prompt-to-line") == 2
     assert re.search(r"100 dialogues would take about [\d,]+ tokens, and cost about", shown)
 

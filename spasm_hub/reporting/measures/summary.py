@@ -23,6 +23,7 @@ def summarise(
     scores = measured(dialogues, manifest.metrics)
     columns = [score["column"] for score in scores]
     models = dialogues.select("pairing", "client_model", "responder_model").drop_nulls().unique()
+    own = manifest.filters[-1] if manifest.filters and manifest.settings.where else None
     return {
         "name": manifest.settings.name,
         "build_id": manifest.build_id,
@@ -48,7 +49,7 @@ def summarise(
         "stop_reasons": counts_by(dialogues, "stop_reason"),
         "copies": count_copies(dataset).model_dump(),
         "coverage": manifest.coverage.model_dump() if manifest.coverage else None,
-        "filters": [condition.model_dump() for condition in manifest.filters],
+        "filters": [one.model_dump() | {"inherited": one is not own} for one in manifest.filters],
         "usage": [usage.model_dump() for usage in manifest.usage],
         "tallies": [tally.model_dump() for tally in manifest.tallies],
     }

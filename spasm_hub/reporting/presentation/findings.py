@@ -5,7 +5,7 @@ from spasm_hub.common.tables import Row
 from spasm_hub.reporting.measures.columns import Score
 from spasm_hub.reporting.presentation import labels, people
 from spasm_hub.reporting.presentation.labels import HISTORIES, counted, listed, number
-from spasm_hub.reporting.presentation.problems import problems
+from spasm_hub.reporting.presentation.problems import filters, problems
 from spasm_hub.reporting.presentation.tables import estimate, score_breakdowns
 
 
@@ -16,6 +16,7 @@ def findings(data: Row) -> dict[str, list[str]]:
         "Did ECP help?": ecp_against_concat(data),
         "Do the clients write like people?": people.sentences(likeness) if likeness else [],
         "How do the dialogues score?": [*_levels(data), *_between_groups(data)],
+        "Was the data filtered?": filters(data),
         "What is wrong with the data?": problems(data)
         or ["No line copies an earlier one, no dialogue loops, and no score is missing."],
         "Do the personas differ from each other?": _personas(data),

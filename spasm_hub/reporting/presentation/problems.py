@@ -29,12 +29,15 @@ def copied_lines(data: Row) -> str:
 
 
 def filters(data: Row) -> list[str]:
-    return [
+    sentences = [
         f"The filter “{row['where']}” removed {row['removed']:,} of "
         f"{counted(row['tested'], 'dialogue')} ({share(row['removed'], row['tested'])})."
         + (f" {row['undecided']:,} of those lacked a value that it needs." * bool(row["undecided"]))
+        + " It made an earlier dataset, and holds only for the dialogues that came from there."
+        * row["inherited"]
         for row in data["filters"]
     ]
+    return sentences and [*sentences, "All sizes and scores are of the dialogues that stayed."]
 
 
 def _endings(data: Row) -> Iterator[str]:
