@@ -135,7 +135,8 @@ async def _work(
         shares = {m.declaration.name: sampled_share(m.declaration, recipe.judge) for m in metrics}
         # A dialogue outside a metric's sample lacks nothing.
         widest = [name for name, share in shares.items() if share == max(shares.values())]
-        outcome.judge, outcome.remarks = scorer.record.name, scorer.remarks()
+        outcome.judge, outcome.judge_model = scorer.record.name, scorer.record.model
+        outcome.remarks = scorer.remarks()
         outcome.judged = outcome.dialogues - sum(1 for _ in store.unjudged(scorer.record, widest))
         outcome.unscored = store.count_unscored(scorer.record)
         outcome.sample = min(shares.values())

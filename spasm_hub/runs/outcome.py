@@ -50,7 +50,8 @@ class Outcome(Displayed):
     folder: Path
     dialogues: int
     coverage: Coverage | None = None
-    judge: str | None = None
+    judge: str | None = None  # Its id, as `build --judge` takes it.
+    judge_model: str | None = None  # None if only functions scored.
     judged: int = 0  # Dialogues that have the judge's scores.
     sample: float = 1  # The least share of dialogues that a metric is to score.
     unscored: int = 0  # Null verdicts among those.
@@ -108,7 +109,7 @@ class Outcome(Displayed):
                 )
         if not (self.judge and self.dialogues):
             return
-        by = "Your functions" if self.judge == "functions" else f"The judge {self.judge}"
+        by = f"The judge {self.judge_model}" if self.judge_model else "Your functions"
         if self.judged == self.dialogues:
             yield f"{by} scored all of them."
         elif self.sample < 1 and self.complete:

@@ -131,7 +131,7 @@ class RunSession:
         # Sizes are shares of the budget, so they hold for this stage under this budget alone.
         stage = digest(progress.label, self.recipe.budget.model_dump())
         scheduler.begin_stage(self.store.cheapest_job(stage))
-        meter.progress, progress.tokens = progress, meter.tokens
+        meter.progress, progress.tokens, progress.at_once = progress, meter.tokens, window
         with progress, _fewer_collections():
             async with asyncio.TaskGroup() as workers:
                 for _ in range(min(window, progress.total - progress.done)):

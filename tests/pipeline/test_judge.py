@@ -82,7 +82,8 @@ def test_another_model_does_not_inherit_the_revision_that_the_run_looked_up(
 
     monkeypatch.setattr("spasm_hub.runs.session.pin_revision", pin)
     spasm_hub.generate(small_recipe(server, ["echo"], {"model": "a"}), tmp_path)
-    assert spasm_hub.judge(tmp_path).judge == "a@a-1:reasoned"
+    outcome = spasm_hub.judge(tmp_path)
+    assert outcome.judge == "a@a-1:reasoned" and "The judge a scored all" in str(outcome)
     assert spasm_hub.judge(tmp_path, None, ["models.m.model=b"]).judge == "b@b-1:reasoned"
 
 
