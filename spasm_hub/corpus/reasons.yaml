@@ -13,6 +13,7 @@ cut_short: it reached the limit of tokens
 reasoning_only: the server put the whole reply in its reasoning field
 tool_call: the reply is a tool call with no text
 content_filter: the provider's content filter refused it
+left_early: the client left before the dialogue could end
 preface: a preface stood before the line
 speaks_for_partner: a speaker wrote its partner's line
 refusal: a speaker refuses to play its role

@@ -22,6 +22,7 @@ from spasm_hub.corpus.redaction import policy_for, redact
 from spasm_hub.engines.base import CallFailed, Completion, ContextOverflow, Engine, Request
 from spasm_hub.generation.asking import RETRY_TEMPERATURE
 from spasm_hub.generation.domain import Roles
+from spasm_hub.generation.leaving import take_signal
 from spasm_hub.generation.localization import aside, localized
 from spasm_hub.generation.projection import project, with_aside
 from spasm_hub.generation.replies import read_line
@@ -79,6 +80,7 @@ class Simulated:
     rejected: Completion | None = None  # That last try.
     tool_calls: list[ToolCall] = field(default_factory=list)
     agent_error: str | None = None
+    left: bool = False  # The client gave the signal for leaving, after its last line or alone.
 
     @property
     def regenerations(self) -> Counter[str]:
@@ -116,6 +118,9 @@ async def simulate(
             if dialogue.failure or dialogue.agent_error:
                 dialogue.stop_reason = "failed" if dialogue.failure else AGENT_ERROR
                 break
+            if dialogue.left and lines[-1].speaker == "responder":
+                dialogue.stop_reason = "natural"
+                break
             may_end = speaker == "responder" and 0 < said + 1 < scene.utterances
             if may_end and (reason := await _ending(scene, lines[greeting:], detector)):
                 dialogue.stop_reason = reason
@@ -142,7 +147,7 @@ async def _ending(scene: Scene, lines: list[Line], detector: Engine | None) -> s
 async def speak(
     scene: Scene, dialogue: Simulated, speaker: Speaker, engine: Engine, session: str | None
 ) -> None:
-    """Adds the speaker's next line to `dialogue`, or sets its `failure`."""
+    """Adds the speaker's next line to `dialogue`, unless it sets `failure` or only `left`."""
     replies = scene.replies_by_speaker[speaker]
     view = messages = project(dialogue.lines, speaker, scene.briefing, scene.history)
     for attempt in range(replies.regenerations + 1):
@@ -158,19 +163,37 @@ async def speak(
             session=session,
         )
         completion = await engine.complete(request)
+        said, leaves = take_signal(completion)
+        leaves &= speaker == "client"  # One model may play both, and only the client leaves.
         text, fault = read_line(
-            completion, speaker, scene.roles, scene.briefing, replies.trim, dialogue.lines
+            said, speaker, scene.roles, scene.briefing, replies.trim, dialogue.lines
         )
+        if leaves and not said.text:
+            # A client that will say no more has ended its dialogue, which is no reason to drop it.
+            has_spoken = any(line.speaker == "client" for line in dialogue.lines)
+            insists = attempt == replies.regenerations
+            if has_spoken and (insists or _may_leave(scene, dialogue.lines, 0)):
+                dialogue.left = True
+                return
+            fault = "left_early"
         if fault is None:
             dialogue.lines.append(Line(speaker, text))
-            dialogue.completions.append(completion)
+            dialogue.completions.append(said)
+            dialogue.left |= leaves and _may_leave(scene, dialogue.lines, 1)
             return
         dialogue.rejections.append(Rejection(speaker, len(dialogue.lines), fault, completion.text))
-        hint = localized("dialogue", scene.briefing.language)["hints"].get(fault, "")
+        hints = localized("dialogue", scene.briefing.language)["hints"]
+        hint = hints.get("empty_line" if fault == "left_early" else fault, "")
         role = getattr(scene.roles, speaker)
         reminder = aside("regeneration_reminder", speaker, scene.briefing, role=role, hint=hint)
         messages = with_aside(view, reminder)
     dialogue.failure, dialogue.rejected = fault, completion
+
+
+def _may_leave(scene: Scene, lines: list[Line], still_to_come: int) -> bool:
+    greeting = lines[0].speaker == "responder"
+    length = len(lines) - greeting + still_to_come
+    return not scene.turns.lengths and length >= scene.turns.min_utterances
 
 
 async def _ask_agent(scene: Scene, dialogue: Simulated, agent: Engine, conversation: str) -> None:

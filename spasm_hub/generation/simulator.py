@@ -35,8 +35,8 @@ ModelSource = str | os.PathLike[str] | Mapping[str, Any]
 
 
 class Turn(NamedTuple):
-    text: str
-    done: bool  # This is the client's last line.
+    text: str  # Empty only if the client has left without a word.
+    done: bool  # This is the client's last turn.
 
 
 @dataclass
@@ -209,7 +209,7 @@ class Simulator:
             if self._scene:
                 self._scene = replace(scene, attempt=scene.attempt + 1)
             raise
-        self._lines = [*lines, Line("client", turn.text)]
+        self._lines = [*lines, Line("client", turn.text)] if turn.text else lines
         self._scene = None if turn.done else scene
         return turn
 
@@ -220,10 +220,10 @@ class Simulator:
         if made.failure:
             advice = rejection_advice(made.failure, made.rejections[-1].text)
             raise CallFailed(f"The simulator has no line: {advice}")
-        done = await _is_last(scene, made.lines, engines.get(scene.turns.detector))
+        done = made.left or await _is_last(scene, made.lines, engines.get(scene.turns.detector))
         if done:
             self._engines["client"][0].release(session)
-        return Turn(made.lines[-1].text, done)
+        return Turn(made.lines[-1].text if len(made.lines) > len(lines) else "", done)
 
 
 class _Limited(Engine):

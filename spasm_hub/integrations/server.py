@@ -26,6 +26,7 @@ from spasm_hub.common.settings import parse_settings
 from spasm_hub.corpus.records import Line
 from spasm_hub.engines.base import ContextOverflow
 from spasm_hub.engines.chat_messages import content_text
+from spasm_hub.generation.leaving import SIGNAL
 from spasm_hub.generation.simulation import Scene
 from spasm_hub.generation.simulator import Simulator, Turn, TurnUsage
 from spasm_hub.generation.simulator_inputs import read_chat
@@ -99,7 +100,8 @@ def application(
             return _error(415, "Send JSON, with the header Content-Type: application/json.")
         try:
             chat = parse_settings(ChatRequest, orjson.loads(await request.read()), "the request")
-            scene, lines = _scene(simulator, chat)
+            stops = _stop_words(stop_word, chat.instructions())
+            scene, lines = _scene(simulator, chat, may_leave=bool(stops))
         except (SpasmError, ValueError) as error:
             return _error(400, str(error))
         usage = TurnUsage()
@@ -110,7 +112,7 @@ def application(
         except SpasmError as error:
             notice(f"A request failed. {error}")
             return _error(502, str(error))
-        text = _with_stop_word(turn, stop_word, chat.instructions())
+        text = _with_stop_word(turn, stops, chat.instructions())
         return _answer(chat, simulator.model_name, text, usage)
 
     app = web.Application(middlewares=[guard], client_max_size=MAX_REQUEST_BYTES)
@@ -159,7 +161,7 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def _scene(simulator: Simulator, chat: ChatRequest) -> tuple[Scene, list[Line]]:
+def _scene(simulator: Simulator, chat: ChatRequest, may_leave: bool) -> tuple[Scene, list[Line]]:
     if unsupported := chat.unsupported():
         raise SpasmError(f"The simulator writes one plain line, so it cannot take {unsupported}.")
     if not (instructions := chat.instructions()):
@@ -169,6 +171,8 @@ def _scene(simulator: Simulator, chat: ChatRequest) -> tuple[Scene, list[Line]]:
     # follow it, so that they stay the same throughout a conversation.
     scene = simulator.scene(lines, instructions, scenario={}, seed=0)
     seed = secrets.randbits(31) if chat.seed is None else chat.seed
+    if not may_leave:  # This caller would not know that it had.
+        scene = replace(scene, turns=scene.turns.model_copy(update={"lengths": [scene.utterances]}))
     # A caller may lower the server's limit on a line, but not raise what it can spend.
     most = scene.replies.max_tokens
     sampling: dict[str, Any] = {
@@ -179,11 +183,17 @@ def _scene(simulator: Simulator, chat: ChatRequest) -> tuple[Scene, list[Line]]:
     return replace(scene, seed=seed, replies=scene.replies.model_copy(update=sampling)), lines
 
 
-def _with_stop_word(turn: Turn, stop_word: str | None, instructions: str) -> str:
+def _stop_words(stop_word: str | None, instructions: str) -> list[str]:
     markers = _MARKER.findall(instructions)
-    usual = [marker for marker in markers if marker in ("###STOP###", "###DONE###")]
-    stops = [stop_word] if stop_word else usual or markers
-    if not (turn.done and stops) or any(word in turn.text for word in [*stops, *markers]):
+    usual = [marker for marker in markers if marker in (SIGNAL, "###DONE###")]
+    return [stop_word] if stop_word else usual or markers
+
+
+def _with_stop_word(turn: Turn, stops: list[str], instructions: str) -> str:
+    if not turn.text:
+        return stops[0] if stops else SIGNAL
+    markers = [*stops, *_MARKER.findall(instructions)]
+    if not (turn.done and stops) or any(word in turn.text for word in markers):
         return turn.text
     return f"{turn.text} {stops[0]}"
 

@@ -93,7 +93,7 @@ class Rollouts:
             try:
                 if not lines or lines[-1].speaker == "responder":
                     text, begun.user_is_done = await simulator.play(scene, lines)
-                    lines.append(Line("client", text))
+                    lines.append(Line("client", text or SILENCE))
                 break
             except CallFailed:
                 if not attempts_left:
@@ -136,6 +136,9 @@ class Rollouts:
         except CallFailed as error:
             notice(f"A conversation ends early. {error}")
             each.stop_reason = "failed"
+            return
+        if not text:
+            each.stop_reason = "natural"
             return
         ids = self._user_turn(text, each.completion_ids[-1] in self._chat.end_ids)
         length = len(each.prompt_ids) + len(each.completion_ids) + len(ids)

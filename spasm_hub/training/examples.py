@@ -1,7 +1,7 @@
 """Token sequences that say which tokens are the trained speaker's, and so carry the loss."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from spasm_hub.common.errors import SpasmError
 from spasm_hub.common.tables import Row
 from spasm_hub.corpus.records import Message, Speaker
 from spasm_hub.engines.chat_template import THINK_END, render, stop_ids
+from spasm_hub.training.endings import with_ending
 from spasm_hub.training.prompt_ids import Prompts, SplicedPrompts, shared_length
 
 IGNORED = -100  # The label of a token that carries no loss.
@@ -61,13 +62,25 @@ class TurnEncoder:
         max_length: float = inf,
         read_once: bool = False,
         speaker: Speaker = "client",
+        endings: bool = False,
     ) -> None:
         self._tokenizer, self.max_length, self._read_once = tokenizer, max_length, read_once
-        self.speaker = speaker
+        self.speaker, self._endings = speaker, endings and speaker == "client"
         self._stops = stop_ids(tokenizer)
         self._any_prompt_ids = render(tokenizer, _ANY_PROMPT)
         self._thought_end = self._end_of_empty_thought()
         self.counts: Counter[str] = Counter()
+
+    def labelled_turns(
+        self, row: Row, labels: Mapping[int, bool]
+    ) -> list[tuple[bool, EncodedTurn]]:
+        """These lines with their labels, and a natural ending as a good example."""
+        good = [line for line, label in labels.items() if label]
+        row, ending = with_ending(row, good) if self._endings else (row, None)
+        turns = self.turns(row, sorted({*labels, *([] if ending is None else [ending])}))
+        if any(line == ending for line, _ in turns):
+            self.counts["endings"] += 1
+        return [(labels.get(line, True), turn) for line, turn in turns]
 
     def turns(self, row: Row, lines: Iterable[int]) -> list[tuple[int, EncodedTurn]]:
         """Those of these lines that fit, after dropping the oldest turns if need be.

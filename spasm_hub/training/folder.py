@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,6 +39,8 @@ class OutputFolder:
         if not isinstance(record, dict) or "plan" not in record:
             raise SpasmError(f"{file} is not a spasm-hub training record. Choose another --out.")
         record["plan"].setdefault("speaker", "client")  # The first release trained no other.
+        if record["plan"].get("method") in ("sft", "kto"):
+            record["plan"]["settings"].setdefault("endings", False)  # Format 1 taught none.
         return record
 
     def write_record(self, record: Mapping[str, Any]) -> None:
@@ -88,11 +91,12 @@ class OutputFolder:
         with (self.path / name).open("ab") as file:
             file.writelines(orjson.dumps(entry) + b"\n" for entry in entries)
 
-    def entries(self, name: str) -> list[dict[str, Any]]:
+    def entries(self, name: str, last: int | None = None) -> list[dict[str, Any]]:
         if not (file := self.path / name).is_file():
             return []
-        *whole_lines, _ = file.read_bytes().split(b"\n")
-        return [orjson.loads(line) for line in whole_lines]
+        with file.open("rb") as log:
+            whole_lines = deque((line for line in log if line.endswith(b"\n")), last)
+        return list(map(orjson.loads, whole_lines))
 
     def rewind_logs(self, step: int) -> None:
         """Drops what was logged after the checkpoint, since those steps are taken again."""

@@ -71,8 +71,8 @@ def train_kto(
 def examples(rows: Iterable[Row], metrics: Metrics, encoder: TurnEncoder) -> Iterator[Row]:
     for row in rows:
         labels = kto_labels(row, metrics, encoder.speaker)
-        for index, (prompt, reply) in encoder.turns(row, labels):
-            yield {"prompt_ids": prompt, "completion_ids": reply, "label": labels[index]}
+        for label, (prompt, reply) in encoder.labelled_turns(row, labels):
+            yield {"prompt_ids": prompt, "completion_ids": reply, "label": label}
 
 
 def balanced_weights(labels: Counter[bool]) -> dict[str, float]:

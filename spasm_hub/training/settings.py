@@ -74,6 +74,7 @@ class Supervised(Training):
 
     speaker: AnyCase[Speaker] = "client"
     max_length: PositiveInt = 4096
+    endings: bool = True  # Whether a client learns to leave where its dialogue ended naturally.
 
 
 class Sft(Supervised):

@@ -55,6 +55,7 @@ def train_sft(
 def examples(rows: Iterable[Row], metrics: Metrics, encoder: TurnEncoder) -> Iterator[Row]:
     """One sequence for each dialogue, unless its length or the template forces more."""
     for row in rows:
-        turns = encoder.turns(row, sft_targets(row, metrics, encoder.speaker))
+        targets = sft_targets(row, metrics, encoder.speaker)
+        turns = encoder.labelled_turns(row, dict.fromkeys(targets, True))
         for sequence in join_turns(turn for _, turn in turns):
             yield {"input_ids": sequence.input_ids, "labels": sequence.labels}

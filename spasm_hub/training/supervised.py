@@ -29,8 +29,8 @@ _MAX_WARMUP_STEPS = 20
 
 
 def turn_encoder(run: TrainingRun[Sft] | TrainingRun[Kto], read_once: bool) -> TurnEncoder:
-    most = run.settings.max_length
-    return TurnEncoder(run.tokenizer, min(most, run.context_length or most), read_once, run.speaker)
+    most = min(run.settings.max_length, run.context_length or run.settings.max_length)
+    return TurnEncoder(run.tokenizer, most, read_once, run.speaker, run.settings.endings)
 
 
 def train_rows(run: TrainingRun[Any]) -> Iterator[Row]:
@@ -77,6 +77,8 @@ def fit(
     with_reference: bool = False,
     **config: Any,
 ) -> Trained:
+    from peft.helpers import disable_input_dtype_casting
+
     settings, processes = run.settings, run.state.num_processes
     # A resumed run keeps its batch, even if an upgrade has changed which lines are targets.
     batch = settings.batch_size or run.earlier_plan.get("batch") or settings.batch(len(train))
@@ -127,7 +129,8 @@ def fit(
         with run.progress(steps, start) as progress:
             trainer.add_callback(_LoggingCallback(run, progress))
             checkpoint = str(run.folder.checkpoint(start)) if start else None
-            with suppress(_NoStepsLeft):
+            # Autocast would only undo LoRA's cast of each input to float32.
+            with suppress(_NoStepsLeft), disable_input_dtype_casting(model):
                 trainer.train(resume_from_checkpoint=checkpoint)
         # Otherwise a short run would spend most of its time here.
         most = min(MAX_VALIDATION, steps * micro_batch * accumulation * processes)

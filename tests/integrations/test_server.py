@@ -158,3 +158,13 @@ def test_it_does_not_listen_unprotected(model, monkeypatch, options, named):
     )
     result = CliRunner().invoke(main, ["serve", "scripted", "--base-url", model.url, *options])
     assert result.exit_code == 1 and named in result.output
+
+
+def test_a_trained_signal_becomes_the_callers_stop_word(model, client):
+    talk = [GREETING, *[{"role": "assistant", "content": "Hm."}, GREETING] * 2]
+    done = {"role": "system", "content": "You are Ana. End with ###DONE###."}
+    replies = iter(["Fine. ###STOP###", "###STOP###", "###STOP###", "One more thing. ###STOP###"])
+    model.script = lambda _: next(replies)
+    assert [line(client, [done, *talk]) for _ in range(2)] == ["Fine. ###DONE###", "###DONE###"]
+    plain = {"role": "system", "content": "You are Ana."}
+    assert line(client, [plain, *talk]) == "One more thing."  # It could not be told of an end.
