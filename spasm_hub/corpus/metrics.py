@@ -35,7 +35,8 @@ class MetricDeclaration(BaseModel):
     meaning: str
     # verdict: a judge reads the text. probe: the client's model is questioned aside.
     # text: every build works it out from the text alone. function: a user's own code.
-    method: Literal["verdict", "probe", "text", "function"]
+    # contrast: the text is set against other dialogues, with no judge.
+    method: Literal["verdict", "probe", "text", "function", "contrast"]
     speaker: Literal["client", "responder", "both"] = "client"
     per: Literal["line", "dialogue"] = "line"
     range: tuple[float, float] = (0, 1)

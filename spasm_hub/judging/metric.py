@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from spasm_hub.common.blocking import gather
 from spasm_hub.common.tables import Row
@@ -36,6 +36,7 @@ class Context:
     # For the calls that are about no one dialogue, and each metric's lean once it is measured.
     shared_judge: Engine | None = None
     leans: dict[str, float] = field(default_factory=dict)
+    fitted: dict[str, Any] = field(default_factory=dict)  # What each contrast's `fit` gave.
     # By persona id. A metric that writes questions leaves them here, for the `personas` table.
     questions: dict[str, list[Question]] = field(default_factory=dict)
 
@@ -58,7 +59,7 @@ class Metric:
 
     declaration: MetricDeclaration
     column_order: int | None = None  # If set, every dataset has its columns, measured or not.
-    needs_judge = needs_chat_judge = needs_embedder = False
+    needs_judge = needs_chat_judge = needs_embedder = needs_people = False
 
     async def score(self, dialogue: Dialogue, context: Context) -> MetricResult:
         raise NotImplementedError
@@ -127,6 +128,22 @@ class TextMetric(Metric):
 
     def version(self, recipe: Recipe) -> str:
         return self.declaration.version
+
+
+class ContrastMetric(Metric):
+    """A metric that sets a dialogue against others, and so is fitted before it scores."""
+
+    async def fit(self, peers: Sequence[Dialogue], context: Context) -> Any:
+        """What `score` will find in `context.fitted`. A peer may have a persona and no lines."""
+        raise NotImplementedError
+
+
+async def fit_contrasts(
+    metrics: Iterable[Metric], peers: Sequence[Dialogue], context: Context
+) -> None:
+    for metric in metrics:
+        if isinstance(metric, ContrastMetric):
+            context.fitted[metric.declaration.name] = await metric.fit(peers, context)
 
 
 def in_groups(indices: Sequence[T]) -> Iterator[Sequence[T]]:

@@ -160,6 +160,8 @@ def missing_model(metric: Metric, recipe: Recipe) -> str | None:
     name = metric.declaration.name
     if metric.needs_judge and not recipe.judge.model:
         return f"{name} needs a judge. Name a `model` under `judge`, or leave the metric out."
+    if metric.needs_people and not recipe.judge.human:
+        return f"{name} needs dialogues of people. Name their dataset as --human or judge.human."
     embedder = recipe.embedder_spec
     if (
         metric.needs_embedder
@@ -191,8 +193,12 @@ def judge_record(recipe: Recipe, metrics: Sequence[Metric]) -> JudgeRecord:
     """Scores are stored under this, so any change to what decides them starts a new set."""
     versions = {metric.declaration.name: metric.version(recipe) for metric in metrics}
     declared = {metric.declaration.name: metric.declaration for metric in metrics}
+    embeds = any(metric.needs_embedder for metric in metrics)
+    embedder = recipe.embedder_spec.public_name if embeds else None
     if not recipe.judge.model:
-        return JudgeRecord(model=None, verdict="functions", versions=versions, metrics=declared)
+        return JudgeRecord(
+            model=None, verdict="functions", versions=versions, metrics=declared, embedder=embedder
+        )
     spec = recipe.judge_spec
     plain = type(spec)(engine=spec.engine, model=spec.public_name).identity()
     settings = {k: v for k, v in spec.identity().items() if k != "revision" and v != plain.get(k)}
@@ -200,7 +206,6 @@ def judge_record(recipe: Recipe, metrics: Sequence[Metric]) -> JudgeRecord:
         from spasm_hub.judging.judges.nli import nli_version  # It loads NumPy.
 
         settings["design"] = nli_version(spec)
-    embeds = any(metric.needs_embedder for metric in metrics)
     return JudgeRecord(
         model=spec.public_name,
         revision=spec.revision,
@@ -208,5 +213,5 @@ def judge_record(recipe: Recipe, metrics: Sequence[Metric]) -> JudgeRecord:
         variant=digest(settings)[:6] if settings else None,
         versions=versions,
         metrics=declared,
-        embedder=recipe.embedder_spec.public_name if embeds else None,
+        embedder=embedder,
     )

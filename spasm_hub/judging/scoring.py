@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 
 from spasm_hub.common.blocking import gather
@@ -13,13 +13,15 @@ from spasm_hub.corpus.metrics import JudgeRecord, MetricDeclaration
 from spasm_hub.corpus.records import Dialogue
 from spasm_hub.corpus.scores import MetricResult, doubt_about_judge
 from spasm_hub.generation.domain import Domain
-from spasm_hub.judging.metric import Context, Metric
+from spasm_hub.judging.metric import Context, ContrastMetric, Metric, fit_contrasts
 from spasm_hub.judging.registry import check_fields, judge_record, recipe_metrics
 from spasm_hub.judging.sampling import sample_rank, sampled_share
 from spasm_hub.recipes.recipe import Replies
 from spasm_hub.runs.metered import Model
 from spasm_hub.runs.replay import CallLog
 from spasm_hub.runs.session import Job, RunSession
+
+_PEERS = 1000  # The dialogues that a contrast is fitted on.
 
 
 class Scorer:
@@ -78,6 +80,10 @@ class Scorer:
                     if dialogue.id in ids:
                         yield self.score(dialogue, log, store.scores(dialogue.id, self.record))
 
+        if todo and any(isinstance(metric, ContrastMetric) for metric in self._metrics):
+            embedder = CallLog(store, "judge").engine(self._embedder) if self._embedder else None
+            peers = list(islice(store.dialogues_at_random(), _PEERS))
+            await fit_contrasts(self._metrics, peers, replace(self._context, embedder=embedder))
         if todo:
             total = store.count_dialogues()
             progress = Progress("Judged", total, total - len(todo))
@@ -139,6 +145,8 @@ class Scorer:
             metric
             for metric in self._metrics
             if rank < sampled_share(metric.declaration, self._recipe.judge)
+            # A contrast waits until the run's other dialogues are there.
+            and (not isinstance(metric, ContrastMetric) or self._context.fitted)
             and (
                 (known := stored.get(metric.declaration.name)) is None
                 or (self._retry_nulls and known["unscored"])

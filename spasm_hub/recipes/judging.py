@@ -8,7 +8,8 @@ from spasm_hub.common.functions import FunctionSource, function_name
 from spasm_hub.common.settings import AnyCase, Settings, Several
 
 DEFAULT_METRICS = ("prompt_to_line", "line_to_line")
-DEFAULT_REWARD = {"prompt_to_line": 1.0}
+# A line that says nothing is consistent, but expresses no persona.
+DEFAULT_REWARD = {"prompt_to_line": 2.0, "expression": 1.0}
 # What `evaluate` measures besides a recipe's own metrics, as far as its judge can.
 EVALUATION_METRICS = (*DEFAULT_METRICS, "qa", "informativeness", "adaptivity")
 
@@ -58,6 +59,7 @@ class Judging(Settings):
     every: PositiveInt = 1
     sample: Share | dict[str, Share] = 1.0  # Of the dialogues: for the probes, or for each metric.
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    human: str | None = None  # A dataset of people, for the metrics that compare with them.
 
     def published_metrics(self) -> list[Any]:
         """With no local path."""

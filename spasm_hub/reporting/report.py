@@ -11,13 +11,15 @@ from spasm_hub.common.errors import SpasmError
 from spasm_hub.common.tables import Row
 from spasm_hub.common.text import clean_text
 from spasm_hub.corpus.dataset import BuiltDataset, DatasetSource, open_dataset
+from spasm_hub.corpus.people import read_people
 from spasm_hub.recipes.default_models import default_model
 from spasm_hub.recipes.loading import RecipeSource, load_recipe
 from spasm_hub.recipes.models import ModelSpec
+from spasm_hub.reporting.human_likeness.matching import MAX_PAIRS
 from spasm_hub.reporting.measures import shape
 from spasm_hub.reporting.measures.correlations import correlations
 from spasm_hub.reporting.measures.frames import judged_metrics, read_dialogues
-from spasm_hub.reporting.measures.people import human_likeness, read_people
+from spasm_hub.reporting.measures.people import human_likeness
 from spasm_hub.reporting.measures.persona_space import persona_space
 from spasm_hub.reporting.measures.scores import probe_curves, scores_by_length
 from spasm_hub.reporting.measures.summary import summarise
@@ -73,7 +75,9 @@ def measure(
 ) -> Row:
     dialogues = read_dialogues(dataset)
     # First, since it refuses too few dialogues, and embedding can take an hour.
-    likeness = human_likeness(dataset, dialogues, read_people(people)) if people else None
+    likeness = (
+        human_likeness(dataset, dialogues, read_people(people, MAX_PAIRS)) if people else None
+    )
     data = summarise(dataset, dialogues, ablation_by=("pairing", "domain"))
     data["name"] = data["name"] or dataset.repo_id
     data["scores"]["by_length"] = scores_by_length(dialogues, list(data["metrics"].values()))

@@ -1,5 +1,6 @@
 """The fixed models around a simulator, from a recipe: its responder and its judge."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
@@ -7,6 +8,8 @@ from typing import Any, Self
 
 from spasm_hub.common.errors import SpasmError
 from spasm_hub.common.hashing import digest
+from spasm_hub.corpus.dataset import DatasetSource
+from spasm_hub.corpus.people import imported_shards
 from spasm_hub.corpus.records import Dialogue
 from spasm_hub.corpus.scores import MetricResult
 from spasm_hub.engines.base import Engine
@@ -15,7 +18,7 @@ from spasm_hub.generation.agents import load_agents
 from spasm_hub.generation.domain import Domain, Roles, load_domain
 from spasm_hub.generation.simulation import Scene, Simulated, simulate
 from spasm_hub.judging import registry
-from spasm_hub.judging.metric import Context, Metric
+from spasm_hub.judging.metric import Context, Metric, fit_contrasts
 from spasm_hub.recipes.loading import Overrides, RecipeSource, load_recipe
 from spasm_hub.recipes.models import ModelSpec
 from spasm_hub.recipes.recipe import Recipe, Replies, Turns
@@ -24,14 +27,34 @@ from spasm_hub.runs.session import RunSession
 from spasm_hub.training.data import TrainingData
 
 
-def recipe_with_responder(source: RecipeSource, overrides: Overrides) -> Recipe:
+def recipe_with_responder(
+    source: RecipeSource, overrides: Overrides, human: DatasetSource | None = None
+) -> Recipe:
     recipe = load_recipe(source, overrides)
+    if human is not None:
+        recipe = _with_people(recipe, human)
     if not recipe.pairings:
         raise SpasmError(
             "The recipe names no responder. Give it `pairings: [{client: NAME, responder: NAME}]`."
         )
     load_agents(recipe)
     return recipe
+
+
+def with_data_defaults(recipe: Recipe, data: TrainingData) -> Recipe:
+    """Default models read the dataset's languages, and its imported dialogues are the people."""
+    dataset = data.dataset
+    if not recipe.judge.human and imported_shards(dataset):
+        pinned = f"{dataset.repo_id}@{dataset.revision}" if dataset.repo_id else dataset.folder
+        recipe = _with_people(recipe, pinned)
+    domains = {shard.domain for shard in dataset.shards(data.config)}
+    records = dataset.manifest.domains
+    return recipe.for_languages(records[name].language for name in records if name in domains)
+
+
+def _with_people(recipe: Recipe, human: DatasetSource) -> Recipe:
+    judge = recipe.judge.model_copy(update={"human": os.fspath(human)})
+    return recipe.model_copy(update={"judge": judge})
 
 
 def responder_spec(recipe: Recipe) -> ModelSpec:
@@ -73,7 +96,7 @@ def describe(recipe: Recipe, metrics: Sequence[Metric]) -> dict[str, Any]:
         return {"model": spec.public_name, "revision": spec.revision}
 
     verdicts = recipe.judge.model_dump(include={"verdict", "every"})
-    is_judged = len(model_names(recipe, metrics)) > 1 and recipe.judge.model
+    is_judged = any(metric.needs_judge for metric in metrics)
     sampling = replies(recipe)
     own = {entry.name: entry for entry in recipe.judge.metrics if not isinstance(entry, str)}
     versions = {
@@ -84,12 +107,16 @@ def describe(recipe: Recipe, metrics: Sequence[Metric]) -> dict[str, Any]:
         for metric in metrics
         if (entry := own.get(metric.declaration.name))
     }
+    people = {
+        metric.declaration.name: metric.version(recipe) for metric in metrics if metric.needs_people
+    }
     return {
         "responder": named(responder_spec(recipe)),
         "judge": named(recipe.judge_spec) | verdicts if is_judged else None,
         "replies": sampling.model_dump(include={"temperature", "max_tokens", "trim"})
         | sampling.model_dump(include={"client", "responder"}, exclude_defaults=True),
         "own_metrics": versions or None,
+        "people": people or None,
     }
 
 
@@ -133,6 +160,28 @@ class FixedModels:
     def engine(self, spec: ModelSpec) -> Engine:
         return self._log.engine(self._session.model(spec))
 
+    def scene(
+        self, opening: Dialogue, seed: int, client_lines: int, client_spec: ModelSpec | None = None
+    ) -> Scene:
+        """Of a fixed length. The responder's last line is left out if no metric reads it."""
+        recipe, record = self._recipe, self._records.get(opening.domain)
+        names = (record.client_role, record.responder_role) if record else ("client", "responder")
+        reads_responder = any(
+            metric.declaration.covers("responder")
+            for metric in self.metrics
+            if metric.declaration.method != "text"
+        )
+        return Scene(
+            opening.briefing,
+            Roles(client=names[0], responder=names[1]),
+            seed,
+            utterances=2 * client_lines - (not reads_responder),
+            turns=Turns(lengths=[2 * client_lines], first_speaker=recipe.turns.first_speaker),
+            replies=replies(recipe, client_spec),
+            scenario=opening.scenario,
+            verbatim=responder_spec(recipe).verbatim,
+        )
+
     async def converse(
         self,
         client: Engine,
@@ -141,27 +190,14 @@ class FixedModels:
         client_lines: int,
         client_spec: ModelSpec | None = None,
     ) -> tuple[Dialogue, Simulated]:
-        """Nothing ends it early. The responder's last line is left out if no metric reads it."""
-        recipe, record = self._recipe, self._records.get(opening.domain)
-        names = (record.client_role, record.responder_role) if record else ("client", "responder")
-        reads_responder = any(
-            metric.declaration.covers("responder")
-            for metric in self.metrics
-            if metric.declaration.method != "text"
-        )
-        scene = Scene(
-            opening.briefing,
-            Roles(client=names[0], responder=names[1]),
-            seed,
-            utterances=2 * client_lines - (not reads_responder),
-            turns=Turns(detector="none", first_speaker=recipe.turns.first_speaker),
-            replies=replies(recipe, client_spec),
-            scenario=opening.scenario,
-            verbatim=responder_spec(recipe).verbatim,
-        )
-        made = await simulate(scene, client, self.engine(responder_spec(recipe)))
+        scene = self.scene(opening, seed, client_lines, client_spec)
+        made = await simulate(scene, client, self.engine(responder_spec(self._recipe)))
         kept = ("lines", "stop_reason", "tool_calls", "agent_error")
         return replace(opening, **{name: getattr(made, name) for name in kept}), made
+
+    async def fit(self, peers: Sequence[Dialogue]) -> None:
+        """Fits the contrasts anew, for every scope."""
+        await fit_contrasts(self.metrics, peers, self._context)
 
     async def score(
         self,

@@ -43,7 +43,7 @@ def recipe(server):
         "models": {"scripted": server.spec(retries=0)},
         "pairings": [{"client": "scripted", "responder": "scripted"}],
         "replies": {"max_tokens": 60, "temperature": 1},
-        "judge": {"model": "scripted"},
+        "judge": {"model": "scripted", "embedder": "scripted"},
     }
 
 

@@ -2,14 +2,11 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from itertools import pairwise
 from operator import mul
 
 from spasm_hub.common.blocking import gather
 from spasm_hub.common.hashing import digest
-from spasm_hub.common.language_detection import other_language
-from spasm_hub.common.progress import notice
 from spasm_hub.common.tables import Row
 from spasm_hub.corpus.metrics import Detail, MetricDeclaration
 from spasm_hub.corpus.records import Dialogue
@@ -19,9 +16,9 @@ from spasm_hub.generation.asking import attempts
 from spasm_hub.generation.prompts import fill, prompts
 from spasm_hub.generation.replies import whole_text
 from spasm_hub.judging.asides import aside, asked_turns
+from spasm_hub.judging.embedding import embed_texts
 from spasm_hub.judging.localization import probe_texts
 from spasm_hub.judging.metric import CallEstimate, Context, Metric, in_groups
-from spasm_hub.recipes.default_models import ENGLISH, MULTILINGUAL
 from spasm_hub.recipes.models import ModelSpec
 from spasm_hub.recipes.recipe import Recipe
 
@@ -65,7 +62,6 @@ class Drift(Metric):
     async def score(self, dialogue: Dialogue, context: Context) -> MetricResult:
         if not (context.client and dialogue.persona):
             return MetricResult(columns={}, turns=[], unscored=0, round=0)
-        assert context.embedder
 
         async def answers(index: int | None) -> list[str | None]:
             return await gather(_answer(dialogue, index, probe, context) for probe in PROBES)
@@ -77,8 +73,8 @@ class Drift(Metric):
         baseline, *later = given
         vectors: dict[str, Sequence[float]] = {}
         texts = list(dict.fromkeys(text for said in given for text in said if text))
-        if texts and _can_read(context.recipe.embedder_spec, texts):
-            vectors |= zip(texts, (await context.embedder.embed(texts)).vectors, strict=True)
+        if (embedded := await embed_texts(texts, context)) is not None:
+            vectors |= zip(texts, embedded.tolist(), strict=True)
 
         turns: list[Row] = []
         for index, said in zip(indices, later, strict=True):
@@ -122,21 +118,6 @@ async def _answer(
         if not reply.fault:
             return reply.text
     return None
-
-
-def _can_read(embedder: ModelSpec, texts: Sequence[str]) -> bool:
-    if embedder.model != ENGLISH["embedder"] or not other_language(" ".join(texts)):
-        return True
-    _say_why_null()
-    return False
-
-
-@cache
-def _say_why_null() -> None:
-    notice(
-        "Drift is null where the answers are not in English, the only language that its embedder "
-        f"reads. Set `language`, or judge.embedder: {MULTILINGUAL['embedder']}."
-    )
 
 
 def probe_text(probe: str, language: str | None) -> str:

@@ -2,25 +2,15 @@
 
 import polars as pl
 
-from spasm_hub.common.progress import Progress, notice
+from spasm_hub.common.progress import Progress
 from spasm_hub.common.tables import Row
 from spasm_hub.corpus.dataset import BuiltDataset
 from spasm_hub.corpus.records import Briefing, Dialogue, Persona, to_lines
 from spasm_hub.reporting.human_likeness.comparison import MIN_DIALOGUES, compare_with_people
 from spasm_hub.reporting.human_likeness.matching import MAX_PAIRS
-from spasm_hub.reporting.measures.frames import groups, read_columns, read_dialogues
+from spasm_hub.reporting.measures.frames import groups, read_columns
 
 MAX_PAIRS_OF_A_GROUP = 300
-
-
-def read_people(dataset: BuiltDataset) -> list[Dialogue]:
-    """A random sample of its imported dialogues, or of all if it has none."""
-    dialogues = read_dialogues(dataset).filter(pl.col("client_lines") > 0)
-    if len(imported := dialogues.filter(history="imported")):
-        dialogues = imported
-    else:
-        notice("The dataset given as --human has no imported dialogues: models wrote it.")
-    return list(_read(dataset, dialogues["id"].head(MAX_PAIRS)).values())
 
 
 def human_likeness(dataset: BuiltDataset, dialogues: pl.DataFrame, people: list[Dialogue]) -> Row:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import torch
 from accelerate import Accelerator
 from accelerate.state import AcceleratorState
+from peft.helpers import disable_input_dtype_casting
 from torch import Tensor
 from torch.nn.functional import layer_norm
 from torch.nn.utils.rnn import pad_sequence
@@ -70,6 +71,7 @@ class ActorCritic:
         no_adapter = reference and not self._settings.full
         with (
             self.accelerator.autocast(),
+            disable_input_dtype_casting(model),  # Autocast would only undo LoRA's cast.
             self.model.disable_adapter() if no_adapter else nullcontext(),
         ):
             output, states = read_targets(model, model, labels, input_ids=ids)

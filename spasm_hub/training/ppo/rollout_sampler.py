@@ -1,6 +1,6 @@
 """Which personas each step of PPO gets, and the fixed models that the policy meets."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from math import ceil
@@ -12,7 +12,8 @@ from spasm_hub.common.errors import SpasmError
 from spasm_hub.common.hashing import derive_seed
 from spasm_hub.common.progress import notice
 from spasm_hub.common.tables import Row
-from spasm_hub.corpus.records import Dialogue
+from spasm_hub.corpus.dataset import DatasetSource
+from spasm_hub.corpus.records import Briefing, Dialogue, Persona, to_lines
 from spasm_hub.engines.revisions import pin_revision
 from spasm_hub.engines.transformers import TransformersEngine
 from spasm_hub.judging.registry import check_fields
@@ -22,13 +23,15 @@ from spasm_hub.runs.pins import prompts_of
 from spasm_hub.runs.session import RunSession
 from spasm_hub.runs.store import RunStore
 from spasm_hub.training import fixed_models, hardware
-from spasm_hub.training.folder import CALLS_FOLDER
+from spasm_hub.training.folder import CALLS_FOLDER, ROLLOUTS_NAME
 from spasm_hub.training.ppo.rewards import RewardFunction, weighted_metrics
 from spasm_hub.training.ppo.rollouts import Environment, Episode
 from spasm_hub.training.settings import Ppo
 from spasm_hub.training.training_run import TrainingRun
 
 _MAX_DEFAULT_UTTERANCES = 20
+_RECENT_STEPS = 3
+_MOST_PEERS = 1000
 
 
 class RolloutSampler:
@@ -40,9 +43,11 @@ class RolloutSampler:
         recipe: RecipeSource,
         overrides: Overrides,
         reward_function: RewardFunction | None,
+        human: DatasetSource | None = None,
     ) -> None:
         settings, processes = run.settings, run.state.num_processes
-        loaded = fixed_models.recipe_with_responder(recipe, overrides)
+        loaded = fixed_models.recipe_with_responder(recipe, overrides, human)
+        loaded = fixed_models.with_data_defaults(loaded, run.data)
         self._domains = fixed_models.known_domains(run.data, loaded)
         wanted = {} if reward_function else settings.reward
         self._metrics, weights = weighted_metrics(loaded, self._domains, wanted)
@@ -79,6 +84,10 @@ class RolloutSampler:
             policy, run.tokenizer, self._utterances // 2, self._reward, run.settings.guards
         )
         calls = run.folder.path / CALLS_FOLDER / str(state.process_index)
+        recent = _RECENT_STEPS * self.batch
+        self._recent = deque(
+            map(self._as_dialogue, run.folder.entries(ROLLOUTS_NAME, recent)), recent
+        )
         with ExitStack() as stack:
             store = stack.enter_context(RunStore(calls, "create"))
             # Engines keep their connections on one event loop, which runs beside the updates.
@@ -91,8 +100,9 @@ class RolloutSampler:
             def roll_out(step: int) -> list[Episode]:
                 others = fixed.scoped(f"step {step}")
                 own = self._draw(step)[state.process_index :: state.num_processes]
+                peers = [*reversed(self._recent), *self.openings[:_MOST_PEERS]]
                 with prompts_of(store):  # The session's own are set in another task.
-                    episodes, failures = loop.wait_for(environment.roll_out(others, own))
+                    episodes, failures = loop.wait_for(environment.roll_out(others, own, peers))
                 policy.forget()
                 for reason, count in failures.most_common(1):
                     if not any(episode.dialogue.lines for episode in episodes):
@@ -101,6 +111,21 @@ class RolloutSampler:
                 return episodes
 
             yield roll_out
+
+    def remember(self, records: Sequence[Row]) -> None:
+        """One batch is too little to fit a discriminator on, so the latest few steps count too."""
+        self._recent.extend(map(self._as_dialogue, records))
+
+    @staticmethod
+    def _as_dialogue(record: Row) -> Dialogue:
+        """With what a contrast reads, from a record, so that a resumed run has the same."""
+        return Dialogue(
+            domain=record.get("domain", ""),
+            history="ecp",
+            lines=to_lines(record["messages"]),
+            briefing=Briefing("", "", "", record.get("language")),
+            persona=record["persona"] and Persona(record["persona"], {}, record["persona_id"]),
+        )
 
     def count(self, records: Sequence[Row]) -> dict[str, int]:
         verdicts = [

@@ -36,6 +36,8 @@ class Episode:
         dialogue = self.dialogue
         return {
             "persona_id": dialogue.persona_id,
+            "domain": dialogue.domain,
+            "language": dialogue.language,
             "persona": dialogue.persona.description if dialogue.persona else None,
             "messages": to_messages(dialogue.lines),
             "rewards": self.rewards,
@@ -56,9 +58,15 @@ class Environment:
     guards: bool
 
     async def roll_out(
-        self, others: FixedModels, openings: Sequence[tuple[Dialogue, int]]
+        self,
+        others: FixedModels,
+        openings: Sequence[tuple[Dialogue, int]],
+        peers: Sequence[Dialogue] = (),
     ) -> tuple[list[Episode], Counter[str]]:
-        """An episode for each (opening, seed), and the failed calls that cost the others."""
+        """An episode for each (opening, seed), and the failed calls that cost the others.
+
+        Contrasts are fitted on these episodes and on `peers`.
+        """
         failures = Counter[str]()
 
         async def attempt(work: Any) -> Any:
@@ -69,6 +77,7 @@ class Environment:
 
         # Judging waits for all dialogues, as a judge on the same device would only slow them.
         played = await gather(attempt(self._play(others, *opening)) for opening in openings)
+        await others.fit([*(episode.dialogue for episode in filter(None, played)), *peers])
         judged = await gather(attempt(self._judge(others, e)) for e in filter(None, played))
         episodes = list(filter(None, judged))
         for episode in episodes:

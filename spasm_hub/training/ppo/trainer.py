@@ -65,6 +65,7 @@ def train_ppo(
     recipe: RecipeSource = "quickstart",
     overrides: Overrides = (),
     reward_function: RewardFunction | None = None,
+    human: DatasetSource | None = None,
     settings: SettingsSource = None,
     push: str | None = None,
     **options: Any,
@@ -73,11 +74,12 @@ def train_ppo(
 
     `recipe` gives the responder, the judge, and any metrics of your own that `reward` names. A
     `reward_function` takes the place of `reward`: given a `Dialogue`, it returns a number from 0
-    to 1, or None, for each client line. `settings` is a preset or a YAML file; `options` are
+    to 1, or None, for each client line. `human` is the dataset of people for a reward that needs
+    one, if it is not `dataset`. `settings` is a preset or a YAML file; `options` are
     fields of `Ppo`, and win over it.
     """
     run = TrainingRun(load_settings(Ppo, settings, options), dataset, config, model, out, push)
-    sampler = RolloutSampler(run, recipe, overrides, reward_function)
+    sampler = RolloutSampler(run, recipe, overrides, reward_function, human)
     steps = run.settings.steps(len(sampler.openings) / sampler.batch)
     with run.running(sampler.plan()) as start:
         if not run.is_done(steps):
@@ -96,6 +98,7 @@ def _train(run: TrainingRun[Ppo], sampler: RolloutSampler, start: int, steps: in
         for step in range(start + 1, steps + 1):
             episodes = roll_out(step)
             records = _from_all([episode.record() for episode in episodes])
+            sampler.remember(records)
             counts.update(sampler.count(records))
             sampler.check_signal(counts, records)
             samples = observe(agent, episodes, settings)
