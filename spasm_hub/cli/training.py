@@ -42,6 +42,11 @@ _supervised = _all_of(
         click.Choice(["client", "responder"], case_sensitive=False),
         "Whose lines to learn.  [default: client]",
     ),
+    click.option(
+        "--endings/--no-endings",
+        default=None,
+        help="Teach the client to leave where a dialogue ended naturally.  [default: endings]",
+    ),
     _option("--max-length", int, "Tokens; the oldest turns go first.  [default: 4096]"),
 )
 _training = _all_of(
@@ -115,7 +120,12 @@ def kto(**arguments: Any) -> None:
 @click.option(
     "--reward",
     metavar="METRIC[=WEIGHT],...",
-    help="Shipped metrics, or the recipe's own.  [default: consistency with the persona]",
+    help="Shipped metrics, or the recipe's own.  [default: fit with the persona, and expression]",
+)
+@click.option(
+    "--human",
+    metavar="DATASET",
+    help="The people whom a reward compares with.  [default: DATASET's imported dialogues]",
 )
 @click.option(
     "--guards/--no-guards",
@@ -131,7 +141,12 @@ def ppo(**arguments: Any) -> None:
 
 @main.command()
 @click.argument("models", metavar="MODEL...", nargs=-1, required=True)
-@click.option("--dataset", metavar="DATASET", required=True, help="A folder or a Hub id.")
+@click.option("--dataset", metavar="DATASET", help="A folder or a Hub id.  [default: --human]")
+@click.option(
+    "--human",
+    metavar="DATASET",
+    help="Real dialogues. Each model takes the place of their held-out people.",
+)
 @_config
 @click.option("--out", metavar="DIR", help="[default: runs/<config>-evaluation]")
 @_recipe

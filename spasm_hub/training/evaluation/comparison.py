@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from spasm_hub.common.bootstrap import Estimate, mean_interval
+from spasm_hub.common.bootstrap import mean_interval
 from spasm_hub.common.display import Displayed
 from spasm_hub.common.tables import Row
 from spasm_hub.common.text import words
@@ -17,6 +17,8 @@ from spasm_hub.corpus.metrics import MetricDeclaration
 from spasm_hub.dataset_card.markdown import escape
 from spasm_hub.judging.metric import mean
 from spasm_hub.reporting.statistics.lexical import lexical_diversity
+from spasm_hub.training.evaluation.figures import figure
+from spasm_hub.training.evaluation.people_tables import people_tables
 from spasm_hub.training.evaluation.scored_dialogue import ScoredDialogue
 from spasm_hub.training.export.markdown import code_span
 
@@ -37,6 +39,7 @@ class Comparison(Displayed):
     rows: list[Row]  # One for each length and model.
     metrics: Sequence[MetricDeclaration]
     assistant_loss: list[Row] = field(default_factory=list)  # One for each local model.
+    human_likeness: Row | None = None
 
     def to_json(self) -> str:
         found = {
@@ -44,6 +47,7 @@ class Comparison(Displayed):
             "metrics": {row_key(metric): metric.model_dump() for metric in self.metrics},
             "rows": self.rows,
             "assistant_loss": self.assistant_loss,
+            "human_likeness": self.human_likeness,
         }
         return orjson.dumps(found, option=orjson.OPT_INDENT_2).decode()
 
@@ -69,9 +73,12 @@ class Comparison(Displayed):
         from_text = _titles([metric for metric in self.metrics if metric.method == "text"])
         personas, judge = self.setting["personas"], self.setting["judge"]
         judged = f", judged by {code_span(judge['model'])}" if judge else ""
+        played = f"{personas['test']:,} test and {personas['fresh']:,} fresh personas"
+        if personas.get("people"):
+            played = f"{personas['people']:,} held-out people"
         first = code_span(self.rows[0]["model"])
         parts = [
-            f"{personas['test']:,} test and {personas['fresh']:,} fresh personas{judged}. "
+            f"{played}{judged}. "
             "Brackets hold 95% intervals over personas. ↓ marks where lower is better.",
             *(_table(self.rows, titles) for titles in groups),
             _table(self.rows, _STYLE | from_text | {"completed": "Completed"}, intervals=False),
@@ -82,9 +89,11 @@ class Comparison(Displayed):
         longest = self.rows[-1]["length"]
         if unscored := sum(row["unscored"] for row in self.rows if row["length"] == longest):
             parts.append(f"{unscored:,} verdicts are missing, and are left out of the means.")
+        if self.human_likeness:
+            parts += people_tables(self.human_likeness)
         if self.assistant_loss:
             cells = [
-                [code_span(row["model"]), _figure(row["loss"]), _figure(row["change"])]
+                [code_span(row["model"]), figure(row["loss"]), figure(row["change"])]
                 for row in self.assistant_loss
             ]
             parts += [
@@ -105,7 +114,7 @@ def compare(
 ) -> list[Row]:
     """A row for each model. All have the same personas and seeds, in the same order."""
     first = next(iter(dialogues))
-    personas = [one.dialogue.persona_id for one in dialogues[first]]
+    personas = [one.owner for one in dialogues[first]]
     texts = {model: [one.client_texts(length) for one in own] for model, own in dialogues.items()}
     distinct = _distinct_2(texts)
 
@@ -153,16 +162,9 @@ def _table(rows: Sequence[Row], titles: Mapping[str, str], intervals: bool = Tru
         [
             row["length"],
             code_span(row["model"]),
-            *(_figure(row[key], 1 if key == "words" else 3, intervals) for key in titles),
+            *(figure(row[key], 1 if key == "words" else 3, intervals) for key in titles),
         ]
         for row in rows
     ]
     headers = ["Utterances", "Model", *map(escape, titles.values())]
     return text_table(headers, cells, left=2, markdown=True)
-
-
-def _figure(found: Estimate | float | None, digits: int = 3, interval: bool = True) -> str:
-    if not isinstance(found, dict):
-        return "–" if found is None else f"{found:.{digits}f}"
-    value, low, high = (_figure(found[part], digits, False) for part in ("value", "low", "high"))
-    return f"{value} [{low}, {high}]" if interval and found["low"] is not None else value

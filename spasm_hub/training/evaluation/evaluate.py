@@ -2,21 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
-from itertools import product
 from pathlib import Path
-from typing import Annotated
-
-from pydantic import Field
 
 from spasm_hub.common.blocking import run_blocking
 from spasm_hub.common.errors import SpasmError
-from spasm_hub.common.hashing import derive_seed, digest
-from spasm_hub.common.progress import Progress, notice
-from spasm_hub.common.settings import Settings, Several, parse_settings
-from spasm_hub.corpus.dataset import DatasetSource
-from spasm_hub.corpus.records import Dialogue
+from spasm_hub.common.hashing import digest
+from spasm_hub.common.settings import parse_settings
+from spasm_hub.corpus.dataset import DatasetSource, open_dataset
 from spasm_hub.generation.domain import Domain
 from spasm_hub.judging import registry
 from spasm_hub.judging.metric import Metric
@@ -24,31 +16,24 @@ from spasm_hub.recipes.judging import EVALUATION_METRICS
 from spasm_hub.recipes.loading import Overrides, RecipeSource
 from spasm_hub.recipes.models import ModelSpec
 from spasm_hub.recipes.recipe import Recipe
-from spasm_hub.runs.replay import CallLog
-from spasm_hub.runs.session import RunSession, with_revisions
+from spasm_hub.runs.session import with_revisions
 from spasm_hub.runs.store import RunStore
 from spasm_hub.training import fixed_models
-from spasm_hub.training.data import TrainingData, local_model, open_data
+from spasm_hub.training.data import local_model, open_data
 from spasm_hub.training.evaluation.assistant_loss import assistant_losses
 from spasm_hub.training.evaluation.comparison import Comparison, compare
+from spasm_hub.training.evaluation.evaluator import Design, Evaluator
 from spasm_hub.training.evaluation.held_out import HeldOut, hold_out
-from spasm_hub.training.evaluation.scored_dialogue import ScoredDialogue
+from spasm_hub.training.evaluation.held_out_people import hold_out_people
+from spasm_hub.training.evaluation.human_likeness import human_likeness
 from spasm_hub.training.folder import CALLS_FOLDER, Location, check_free
 
 LENGTHS = (10, 20, 40, 60)
 
 
-class _Design(Settings):
-    lengths: Several[Annotated[int, Field(ge=2, le=1000, multiple_of=2)]] = Field(min_length=1)
-    personas: int = Field(ge=1, le=100_000)
-    dialogues_per_persona: int = Field(ge=1, le=100)
-    seed: int = Field(ge=0, lt=2**63)
-    metrics: Several[str] | None
-
-
 def evaluate(
     models: Location | Iterable[Location],
-    dataset: DatasetSource,
+    dataset: DatasetSource | None = None,
     config: str = "default",
     out: Location | None = None,
     *,
@@ -59,22 +44,36 @@ def evaluate(
     dialogues_per_persona: int = 1,
     seed: int = 0,
     metrics: str | Sequence[str] | None = None,
+    human: DatasetSource | None = None,
 ) -> Comparison:
     """Compares `models`: folders, Hub ids, or names of the recipe's models. The first is the base.
 
     `recipe` gives the responder, the judge and any metrics of your own; `metrics` names the ones to
     score, if not the usual. Each dialogue is played once, to the greatest of `lengths`, and scored
     up to each. Calls are stored in `out`, so the same call again resumes, and one with a further
-    model pays for that model alone.
+    model pays for that model alone. With `human`, a dataset of real dialogues, each model also
+    takes the place of its held-out people; `dataset` then defaults to it.
     """
     sizes = {"personas": personas, "dialogues_per_persona": dialogues_per_persona, "seed": seed}
     options = {"lengths": lengths, "metrics": metrics, **sizes}
-    design = parse_settings(_Design, options, "the evaluation's options")
-    loaded = fixed_models.recipe_with_responder(recipe, overrides)
-    data = open_data(dataset, config)
+    design = parse_settings(Design, options, "the evaluation's options")
+    if (source := human if dataset is None else dataset) is None:
+        raise SpasmError("Name the personas' dataset as --dataset, or one of people as --human.")
+    loaded = fixed_models.recipe_with_responder(recipe, overrides, human)
+    data = open_data(source, config)
+    loaded = fixed_models.with_data_defaults(loaded, data)
     domains = fixed_models.known_domains(data, loaded)
-    chosen = _metrics(loaded, domains, design.metrics)
-    held_out = hold_out(data, design.personas, design.seed, domains)
+    names, judge = design.metrics, loaded.judge
+    if human is not None and not (judge.model or "metrics" in judge.model_fields_set):
+        names = names or []  # The comparison with people needs no judge.
+    chosen = _metrics(loaded, domains, names)
+    real = None if human is None else open_dataset(human)
+    is_of_people = bool(real and real.manifest.build_id == data.dataset.manifest.build_id)
+    people = hold_out_people(real, design.personas, design.seed, is_of_people) if real else []
+    if is_of_people:
+        held_out = HeldOut([person.opening for person in people], 0, [], [])
+    else:
+        held_out = hold_out(data, design.personas, design.seed, domains)
     registry.check_fields(chosen, held_out.field_names())
     clients = _clients([models] if isinstance(models, str | os.PathLike) else models, loaded)
     fixed_models.check_speakers([*clients.values(), fixed_models.responder_spec(loaded)])
@@ -85,29 +84,34 @@ def evaluate(
     with RunStore(folder / CALLS_FOLDER / "evaluation", "create") as store:
         everyone = loaded.model_copy(update={"models": loaded.models | clients})
         writer = [loaded.personas.model] if loaded.personas.model and held_out.fresh else []
-        names = [*clients, *writer, *fixed_models.model_names(loaded, chosen)]
-        pinned = with_revisions(everyone, names, store)
+        used = [*clients, *writer, *fixed_models.model_names(loaded, chosen)]
+        pinned = with_revisions(everyone, used, store)
         clients = {name: _told_apart(name, pinned.models[name], store) for name in clients}
         pinned = pinned.model_copy(update={"models": pinned.models | clients})
-        evaluator = _Evaluator(store, pinned, data, domains, chosen, design)
+        evaluator = Evaluator(store, pinned, data, domains, chosen, design, people)
         try:
             openings = run_blocking(evaluator.openings(held_out))
-            dialogues = {name: run_blocking(evaluator.run(name, openings)) for name in clients}
+            owners = [p.dialogue for p in people] if is_of_people else openings
+            starts = list(zip(openings, (owner.persona_id for owner in owners), strict=True))
+            played = {name: run_blocking(evaluator.run(name, starts)) for name in clients}
             losses = assistant_losses(clients, folder / CALLS_FOLDER / "assistant_loss")
         except KeyboardInterrupt as interrupt:
             interrupt.add_note("Every finished call is stored; the same command resumes.")
             raise
     setting = {
         "dataset": data.record(),
-        "personas": {"test": len(held_out.from_test), "fresh": held_out.fresh},
+        "personas": {"test": len(held_out.from_test), "fresh": held_out.fresh}
+        | ({"people": len(people)} if is_of_people else {}),
         "dialogues_per_persona": design.dialogues_per_persona,
         "seed": design.seed,
         "revisions": {name: spec.revision for name, spec in clients.items()},
         **fixed_models.describe(pinned, chosen),
     }
+    dialogues = {name: own.scored for name, own in played.items()}
+    likeness = human_likeness(people, played, max(design.lengths)) if people else None
     declared = [metric.declaration for metric in chosen]
     rows = [row for n in sorted(design.lengths) for row in compare(dialogues, declared, n)]
-    comparison = Comparison(folder, setting, rows, declared, losses)
+    comparison = Comparison(folder, setting, rows, declared, losses, likeness)
     comparison.save(dialogues)
     return comparison
 
@@ -144,47 +148,3 @@ def _told_apart(name: str, spec: ModelSpec, store: RunStore) -> ModelSpec:
     if pins.get(key, name) == name:
         return spec
     return spec.model_copy(update={"revision": f"{spec.revision or ''}@{name}"})
-
-
-@dataclass(frozen=True)
-class _Evaluator:
-    store: RunStore
-    recipe: Recipe
-    data: TrainingData
-    domains: Mapping[str, Domain]
-    metrics: Sequence[Metric]
-    design: _Design
-
-    async def openings(self, held_out: HeldOut) -> list[Dialogue]:
-        recipe = self.recipe
-        async with RunSession(self.store, recipe) as session:
-            writer = None
-            if name := recipe.personas.model:
-                writer = CallLog(self.store, "personas").engine(session.model(recipe.models[name]))
-            return await held_out.openings(self.design.seed, writer, recipe.turns.first_speaker)
-
-    async def run(self, name: str, openings: Sequence[Dialogue]) -> list[ScoredDialogue]:
-        """In a session of its own, so that one simulator at a time is in memory."""
-        design, spec = self.design, self.recipe.models[name]
-        numbers = range(design.dialogues_per_persona)
-        dialogues = [ScoredDialogue(*pair) for pair in product(openings, numbers)]
-        async with RunSession(self.store, self.recipe) as session:
-            fixed = fixed_models.FixedModels(session, self.data, self.domains, self.metrics)
-            # One scope for a persona, so that every model gets the same questions about it.
-            models_for = cache(fixed.scoped)
-
-            async def play(one: ScoredDialogue) -> None:
-                others = models_for(one.dialogue.persona_id)
-                client = others.engine(spec)
-                seed = derive_seed(design.seed, one.dialogue.persona_id, one.number)
-                lines = max(design.lengths) // 2
-                dialogue, _ = await others.converse(client, one.dialogue, seed, lines, spec)
-                await one.score(dialogue, others, spec, design.lengths)
-
-            progress = Progress(name, len(dialogues))
-            await session.work_through(map(play, dialogues), [session.model(spec)], progress)
-        for reason, count in session.failures.most_common(1):
-            if not progress.done:
-                raise SpasmError(f"Every dialogue of {name} failed: {reason}")
-            notice(f"{count:,} dialogues failed; the same command tries them again: {reason}")
-        return dialogues

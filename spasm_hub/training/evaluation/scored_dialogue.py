@@ -18,12 +18,18 @@ class ScoredDialogue:
     """It has no lines and no results if a call failed."""
 
     dialogue: Dialogue
+    owner: str  # The id of its persona, or of the person whose place it takes.
     number: int  # Among its persona's dialogues.
     # By metric and length. A metric of lines is scored once, and read up to each length.
     results: dict[tuple[str, int], MetricResult] = field(default_factory=dict)
 
     async def score(
-        self, dialogue: Dialogue, others: FixedModels, spec: ModelSpec, lengths: Sequence[int]
+        self,
+        dialogue: Dialogue,
+        metrics: Sequence[Metric],
+        others: FixedModels,
+        spec: ModelSpec,
+        lengths: Sequence[int],
     ) -> None:
         client = others.engine(spec)
 
@@ -34,11 +40,11 @@ class ScoredDialogue:
                 others.score(metric, cut(dialogue, n), client, spec) for n in lengths
             )
 
-        found = await gather(map(by_length, others.metrics))
+        found = await gather(map(by_length, metrics))
         self.dialogue = dialogue
-        self.results = {
+        self.results |= {
             (metric.declaration.name, length): result
-            for metric, results in zip(others.metrics, found, strict=True)
+            for metric, results in zip(metrics, found, strict=True)
             for length, result in zip(lengths, results, strict=True)
         }
 
@@ -58,7 +64,7 @@ class ScoredDialogue:
     def record(self, metrics: Sequence[MetricDeclaration], lengths: Sequence[int]) -> Row:
         dialogue = self.dialogue
         return {
-            "persona_id": dialogue.persona_id,
+            "persona_id": self.owner,
             "dialogue_index": self.number,
             "domain": dialogue.domain,
             "persona": dialogue.persona.description if dialogue.persona else None,
