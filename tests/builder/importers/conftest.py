@@ -4,6 +4,7 @@ from itertools import count
 import pytest
 
 from spasm_hub import import_dialogues
+from tests.builder.importers.samples import CASES
 from tests.support.recipes import stored_dialogues
 
 
@@ -33,3 +34,8 @@ def imported(write, tmp_path):
         return result, sorted(stored_dialogues(run), key=lambda dialogue: dialogue.lines[0].text)
 
     return imported
+
+
+@pytest.fixture
+def case(imported):
+    return lambda name, **options: imported((CASES / name).read_text(), name, **options)
