@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.judge.sources import chats
 from spasm_hub.common.hashing import digest
+from spasm_hub.common.settings import read_yaml
 from spasm_hub.corpus.labels import Label
 from spasm_hub.corpus.records import Line, to_messages
 from spasm_hub.judging.judges.claims import Claim, claims
@@ -100,3 +101,18 @@ def _typed_hastily(case: Case) -> Case:
         for claim in case[:2]
     )
     return first, second, case[2]
+
+
+def persona_labels(part: str) -> list[Label]:
+    """Model-labelled lines against personas."""
+    return [
+        Label(
+            metric="prompt_to_line",
+            messages=[{"role": "user", "content": line}],
+            consistent=kind == "fits",
+            persona=entry["persona"],
+        )
+        for entry in read_yaml(HERE.with_name("persona_lines.yaml"))[part]
+        for kind in ("fits", "contradicts")
+        for line in entry[kind]
+    ]

@@ -18,10 +18,16 @@ import numpy as np
 from scipy.stats import sem, t
 
 from benchmarks.judge.baseline import ReleasedJudge
-from benchmarks.judge.cases import as_label, as_lines, line_label, persona_label, written
+from benchmarks.judge.cases import (
+    as_label,
+    as_lines,
+    line_label,
+    persona_label,
+    persona_labels,
+    written,
+)
 from benchmarks.judge.figures import auc, share
 from benchmarks.judge.sources import chats
-from benchmarks.labelled_lines import persona_labels
 from spasm_hub.corpus.labels import Label
 from spasm_hub.engines import open_engine
 from spasm_hub.judging.judges.nli import NliJudge
