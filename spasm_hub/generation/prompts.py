@@ -1,16 +1,17 @@
 """Prompt files, and filling their `{placeholders}`."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from spasm_hub.common.settings import read_yaml
-from spasm_hub.corpus.records import Line
+from spasm_hub.corpus.records import Line, ToolCall
 from spasm_hub.runs.pins import session_prompts
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_LONGEST_TOOL_TEXT = 2000
 
 
 def fill(template: str, values: Mapping[str, object]) -> str:
@@ -34,9 +35,17 @@ def _shipped(name: str) -> tuple[str, dict[str, Any]]:
     return path.parents[1].name, read_yaml(path)
 
 
-def transcript(lines: Iterable[Line]) -> str:
-    """Numbered from 1, one row each, so that no line can pose as another."""
-    return "\n".join(
-        f"{number}. {speaker.upper()}: {' '.join(text.split())}"
-        for number, (speaker, text) in enumerate(lines, 1)
-    )
+def transcript(lines: Sequence[Line], start: int = 0, tool_calls: Sequence[ToolCall] = ()) -> str:
+    """One row for each line and each tool call, so that none can pose as another.
+
+    `start` is the position of the first line in its dialogue. Lines are numbered from 1.
+    """
+    rows = []
+    for at in range(start, start + len(lines) + 1):
+        for call in tool_calls:
+            if call.line == at:
+                used = f"{call.name}({call.arguments}), which gave: {call.result}"
+                rows.append(f"(The RESPONDER used the tool {used[:_LONGEST_TOOL_TEXT]})")
+        for speaker, text in lines[at - start : at - start + 1]:
+            rows.append(f"{at + 1}. {speaker.upper()}: {text}")
+    return "\n".join(" ".join(row.split()) for row in rows)

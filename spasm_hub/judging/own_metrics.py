@@ -21,7 +21,7 @@ from spasm_hub.corpus.metrics import Detail, MetricDeclaration
 from spasm_hub.corpus.records import Dialogue
 from spasm_hub.corpus.scores import MetricResult
 from spasm_hub.generation.domain import Domain
-from spasm_hub.generation.prompts import PLACEHOLDER, fill, prompts
+from spasm_hub.generation.prompts import PLACEHOLDER, fill, prompts, transcript
 from spasm_hub.judging.judges.llm import Case, JudgedMetric
 from spasm_hub.judging.judges.verdict import Verdict
 from spasm_hub.judging.metric import Context, VerdictMetric
@@ -29,7 +29,6 @@ from spasm_hub.recipes.judging import MetricSpec
 from spasm_hub.recipes.recipe import Recipe
 
 _RATING = re.compile(r"(\d{1,3})(?: ?(?:/|out of) ?\d+)?(?: \D*)?")
-_LONGEST_TOOL_TEXT = 2000
 # One thread, so that a function need not be thread-safe and yet stalls no model call.
 _FUNCTION_THREAD = ThreadPoolExecutor(1, "spasm-hub-metric")
 
@@ -99,9 +98,11 @@ class QuestionMetric(JudgedMetric):
         speaker = self.declaration.speaker
         subject = "line" if index is not None else "dialogue" if speaker == "both" else "speaker"
         domain = self._domains.get(dialogue.domain)
+        # An agent that fails may have used tools for a line that never came.
+        calls = [call for call in dialogue.tool_calls if index is None or call.line < end]
         values = {
             "roles": fill(texts["roles"], domain.roles.model_dump()) if domain else "",
-            "lines": _transcript(dialogue, start, end, whole=index is None),
+            "lines": transcript(dialogue.lines[start:end], start, calls),
             "subject": fill(
                 texts["subjects"][subject], {"number": end, "speaker": speaker.upper()}
             ),
@@ -128,21 +129,6 @@ def _fields(dialogue: Dialogue) -> dict[str, str]:
     persona = dialogue.persona
     fields = {"persona": persona.description} | persona.fields if persona else {}
     return {column_name(name): value for name, value in (fields | dialogue.scenario).items()}
-
-
-def _transcript(dialogue: Dialogue, start: int, end: int, whole: bool) -> str:
-    """One row for each line and each tool call, so that none can pose as another."""
-    rows = []
-    for at in range(start, end + whole):
-        for call in dialogue.tool_calls:
-            if call.line == at:
-                used = f"{call.name}({call.arguments}), which gave: {call.result}"
-                rows.append(f"(The RESPONDER used the tool {used[:_LONGEST_TOOL_TEXT]})")
-        if at < end:
-            rows.append(
-                f"{at + 1}. {dialogue.lines[at].speaker.upper()}: {dialogue.lines[at].text}"
-            )
-    return "\n".join(" ".join(row.split()) for row in rows)
 
 
 class FunctionMetric(VerdictMetric):
