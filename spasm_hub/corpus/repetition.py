@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from spasm_hub.common.text import words
+from spasm_hub.corpus.figures import Calculation, answers_with_a_figure, new_working
 from spasm_hub.corpus.records import Line
 
 PHRASE_WORDS = 4  # A line with fewer, such as "Yes.", may recur.
@@ -24,7 +25,8 @@ def line_repetition(lines: Iterable[Line], elsewhere: Set[Phrase] = frozenset())
     """For every line, from 0 to 1: the share of its phrases that were used before, or `elsewhere`.
 
     One changed word breaks four phrases. So where nearly all of a line's words are in one earlier
-    line, the share of its word pairs that are in that line counts, if it is higher.
+    line, the share of its word pairs that are in that line counts, if it is higher. A new
+    calculation, or a figure in answer to a question, is new although its words are not.
     """
     return list(_shares(tuple(lines), elsewhere) if elsewhere else _own_shares(tuple(lines)))
 
@@ -47,6 +49,7 @@ def _shares(lines: tuple[Line, ...], elsewhere: Set[Phrase]) -> list[float]:
     said: set[Phrase] = set()
     # The latest line with each phrase, kept only where some lines are no longer recent.
     source: dict[Phrase, int] = {}
+    calculations: set[Calculation] = set()
     is_long = len(lines) > RECENT_LINES
     for index, (own, distinct) in enumerate(worded):
         text, known, share = lines[index].text, len(said), 0.0
@@ -74,10 +77,20 @@ def _shares(lines: tuple[Line, ...], elsewhere: Set[Phrase]) -> list[float]:
                     if len(its_words) >= enough and len(distinct & its_words) >= enough:
                         pairs = set(pairwise(own))
                         share = max(share, len(pairs.intersection(pairwise(other))) / len(pairs))
-        shares.append(share)
+        if "=" in text:
+            share *= 1 - new_working(text, calculations)
+        shares.append(0.0 if share >= COPY_THRESHOLD and _is_an_answer(lines, index) else share)
         if is_long:
             source.update(dict.fromkeys(own_phrases, index))
     return shares
+
+
+def _is_an_answer(lines: tuple[Line, ...], index: int) -> bool:
+    """It may take its words from the question or from a longer line, but not be an earlier line."""
+    if not (index and answers_with_a_figure(lines[index - 1].text, lines[index].text)):
+        return False
+    *earlier, _, (_, own) = line_words(lines)[max(index - RECENT_LINES, 0) : index + 1]
+    return all(len(own & its) < SHARED_WORDS * len(own | its) for _, its in earlier)
 
 
 def is_copy(share: float) -> bool:

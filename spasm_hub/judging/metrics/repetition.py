@@ -18,7 +18,7 @@ class Repetition(TextMetric):
         meaning="How much of a client's line repeats earlier lines of either speaker",
         method="text",
         better="lower",
-        version="1",
+        version="2",
         details=(
             Detail(
                 name="responder_repetition",
