@@ -205,12 +205,13 @@ def _tell_of_missing_scores(runs: MergedRuns, unjudged: int) -> None:
         return
     if unjudged:
         notice(
-            f"{unjudged:,} dialogues have no scores from {judge.name}, the judge of this "
+            f"{unjudged:,} dialogues have no scores from {judge.model}, the judge of this "
             "build. Run `spasm-hub judge` on their folder, or name another with --judge."
         )
     for other in runs.judges:
         if names := [name for name in other.versions if name not in judge.versions]:
             notice(
-                f"A build has one judge's scores, here those of {judge.name}. It leaves out "
-                f"{', '.join(names)}, which only {other.name} has scored; --judge takes those."
+                f"A build has one judge's scores, here those of {judge.model}. It leaves out "
+                f"{', '.join(names)}, which only another has scored. To take that one's scores, "
+                f"add --judge {other.name}"
             )

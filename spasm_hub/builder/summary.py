@@ -8,6 +8,8 @@ from spasm_hub.builder.kept_out import describe_kept_out
 from spasm_hub.common.text_table import text_table
 from spasm_hub.corpus.dataset import BuiltDataset, DatasetSource
 from spasm_hub.corpus.manifest import SPLITS, Filter
+from spasm_hub.corpus.metrics import JudgeRecord
+from spasm_hub.corpus.reasons import explain
 
 
 def summary(dataset: BuiltDataset, folders: Iterable[DatasetSource] = ()) -> str:
@@ -22,26 +24,35 @@ def summary(dataset: BuiltDataset, folders: Iterable[DatasetSource] = ()) -> str
     lines = [
         f"Built {sum(shard.rows for shard in dataset.shards()):,} dialogues in {dataset.folder}",
         text_table(["config", *SPLITS], sizes),
-        f"Judge: {manifest.judge.name if manifest.judge else 'none'}",
+        _judge_line(manifest.judge),
         *map(_filter_line, manifest.filters),
     ]
     if (coverage := manifest.coverage) and coverage.made < coverage.planned:
         lines.append(f"Made {coverage.made:,} of {coverage.planned:,} planned dialogues.")
-    if copied := [
-        f"{c.share:.1%} of the {who}'s" for who, c in manifest.copies.items() if c.copied
-    ]:
-        lines.append(f"Lines that copy an earlier one, and are no target: {', '.join(copied)}")
-    for stage, label in (("build", "Kept out"), ("redaction", "Redacted")):
+    lines += [
+        f"{found.share:.1%} of the {who}'s lines copy an earlier one, and are no examples for SFT."
+        for who, found in manifest.copies.items()
+        if found.copied
+    ]
+    for stage, label in (("build", "Dialogues kept out"), ("redaction", "Details redacted")):
         counts: Counter[str] = Counter()
         for tally in manifest.tallies:
             if tally.stage == stage:
                 counts[tally.reason] += tally.count
         if counts:
-            lines.append(f"{label}: " + ", ".join(f"{r} {n:,}" for r, n in counts.most_common()))
+            lines.append(f"{label}:")
+            lines += [f"  {n:,} × {explain(why)} ({why})" for why, n in counts.most_common()]
     runs = dict.fromkeys(Path(folder).expanduser() for folder in folders)
     return "\n".join([*lines, *describe_kept_out(runs)])
 
 
+def _judge_line(judge: JudgeRecord | None) -> str:
+    if not judge:
+        return "No judge has scored them."
+    return f"The scores are from {f'the judge {judge.model}' if judge.model else 'your functions'}."
+
+
 def _filter_line(applied: Filter) -> str:
     nulls = f", {applied.undecided:,} of them for a null value" if applied.undecided else ""
-    return f"Filter {applied.where!r} removed {applied.removed:,} of {applied.tested:,}{nulls}"
+    removed = f"{applied.removed:,} of {applied.tested:,} dialogues"
+    return f"The filter {applied.where!r} removed {removed}{nulls}."

@@ -222,7 +222,9 @@ def test_contact_details_are_redacted_everywhere_and_never_a_target(tmp_path):
     assert targets.collect()["content"].to_list() == ["Thanks."]
     for config in dataset.manifest.configs:
         assert "kim@" not in str(dataset.scan(config).collect().to_dicts())
-    assert "Redacted: email 3, phone 1" in summary(dataset)
+    assert "redacted:\n  3 × an e-mail address (email)\n  1 × a phone number (phone)" in summary(
+        dataset
+    )
     assert validate(dataset).ok
 
 

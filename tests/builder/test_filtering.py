@@ -35,7 +35,7 @@ def test_a_filter_keeps_rows_as_they_are_and_accounts_for_the_others(whole, tmp_
     assert dataset.manifest.filters == [
         Filter(where=where, tested=17, removed=removed, undecided=1)
     ]
-    assert f"removed {removed} of 17, 1 of them for a null value" in summary(dataset)
+    assert f"removed {removed} of 17 dialogues, 1 of them for a null value" in summary(dataset)
     gone = [json.loads(line) for line in (run / "kept_out.jsonl").read_text().splitlines()]
     assert {entry["id"] for entry in gone} == {r["id"] for r in rows if r not in wanted}
     assert validate(dataset).ok

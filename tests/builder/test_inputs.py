@@ -37,7 +37,7 @@ def assert_same_rows(first, second):
 def test_a_dataset_builds_to_the_same_bytes_and_so_does_its_import(built, tmp_path):
     assert contents(build(built.folder, tmp_path / "again").folder) == contents(built.folder)
     result = import_dialogues(built.folder, out=tmp_path / "run")
-    assert (result.added, result.files[0].judge) == (16, "scripted-judge:reasoned")
+    assert (result.added, result.files[0].judge) == (16, "scripted-judge")
     assert import_dialogues(built.folder, out=tmp_path / "run").added == 0
     assert contents(build(tmp_path / "run").folder) == contents(built.folder)
     imported = stored_scores(tmp_path / "run")
