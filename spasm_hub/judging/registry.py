@@ -13,7 +13,7 @@ from spasm_hub.corpus.metrics import JudgeRecord, MetricDeclaration
 from spasm_hub.generation.domain import Domain
 from spasm_hub.judging.metric import Metric, TextMetric
 from spasm_hub.judging.own_metrics import FunctionMetric, QuestionMetric
-from spasm_hub.recipes.judging import MetricSpec
+from spasm_hub.recipes.judging import Judging, MetricSpec
 from spasm_hub.recipes.recipe import Recipe
 
 _FOLDER = Path(__file__).with_name("metrics")
@@ -108,6 +108,14 @@ def named_metrics(
             )
     _refuse_clashes(metrics)
     return metrics
+
+
+def metric_names(judge: Judging) -> set[str]:
+    """It loads no function, so the recipe may be a stored one."""
+    return {
+        entry.name if isinstance(entry, MetricSpec) else entry.declaration.name
+        for entry in _expanded(judge.metrics)
+    }
 
 
 def _expanded(

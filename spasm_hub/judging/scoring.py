@@ -167,15 +167,14 @@ class Scorer:
     def _client(self, pairing: str | None) -> Model | None:
         """The model that spoke, at the address that this recipe gives it if it names it too."""
         if pairing and pairing not in self._clients and (spoke := self._store.client(pairing)):
+            # The recipe's local models are tied to their weights only if it judges with them.
             named = [
-                spec.model_copy(
-                    update={
-                        "revision": spec.revision or spoke.revision,
-                        "price": spec.price or spoke.price,
-                    }
-                )
+                spec.model_copy(update={"revision": spoke.revision})
+                if spec.traits.loads_weights and not spec.revision
+                else spec
                 for spec in self._recipe.models.values()
             ]
+            named.sort(key=lambda spec: spec.base_url != spoke.base_url)
             same = (spec for spec in named if spec.identity() == spoke.identity())
             self._clients[pairing] = self._session.model(next(same, spoke))
         return self._clients.get(pairing or "")

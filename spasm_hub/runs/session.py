@@ -19,6 +19,7 @@ from spasm_hub.runs.budget import BudgetMeter
 from spasm_hub.runs.journal import BatchJournal
 from spasm_hub.runs.metered import Model, SharedEngine
 from spasm_hub.runs.pins import prompts_of
+from spasm_hub.runs.servers import label_servers
 from spasm_hub.runs.store import RunStore
 
 Job = Coroutine[Any, Any, None]
@@ -30,7 +31,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 def with_revisions(recipe: Recipe, names: Iterable[str], store: RunStore) -> Recipe:
     """The recipe with these models tied to exact weights: the ones this run has used before."""
-    models, judge = dict(recipe.models), recipe.judge
+    models, judge = label_servers(recipe.models, store), recipe.judge
     names = list(names)
     if judge.embedder in names and judge.embedder not in models:
         names.remove(judge.embedder)
@@ -89,7 +90,8 @@ class RunSession:
         if spec.price or not spec.traits.remote:
             return spec
         for known in (*self.recipe.models.values(), *self.store.clients().values()):
-            if known.price and (known.model, known.base_url) == (spec.model, spec.base_url):
+            is_there = (known.model, known.base_url) == (spec.model, spec.base_url)
+            if known.price and (is_there or known.identity() == spec.identity()):  # Or it moved.
                 return spec.model_copy(update={"price": known.price})
         if self.recipe.budget.cost and not spec.verbatim:
             raise SpasmError(
