@@ -21,6 +21,7 @@ from spasm_hub.builder.runs import MergedRuns, StoredDialogue
 from spasm_hub.common.tables import Row
 from spasm_hub.corpus.checks import WORDING_HINT, duplicate_key, row_errors
 from spasm_hub.corpus.dataset_settings import DatasetSettings
+from spasm_hub.corpus.identity import is_written_id, rewritten_id
 from spasm_hub.corpus.manifest import Copies
 from spasm_hub.corpus.records import Briefing, Dialogue, Speaker, to_lines
 from spasm_hub.corpus.redaction import SENSITIVE_HINT, policy_for
@@ -146,6 +147,8 @@ class Cleaner:
         if any(row.get(name) != new.get(name) for name in _HASHED):
             # A hash of the original text would let a short secret be guessed, and two personas
             # that now read the same must share a split.
+            if row["persona"] and is_written_id(row["persona_id"], row["persona"]):
+                new["persona_id"] = rewritten_id(row["persona_id"], new["persona"])
             dialogue = Dialogue.from_row(new)
             new["id"], new["persona_id"] = dialogue.id, dialogue.persona_id
         return new

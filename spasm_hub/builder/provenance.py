@@ -13,9 +13,10 @@ from spasm_hub.builder.redacting import redact_record
 from spasm_hub.builder.runs import MergedRuns
 from spasm_hub.common.errors import SpasmError
 from spasm_hub.common.hashing import digest
+from spasm_hub.common.progress import notice
 from spasm_hub.common.settings import parse_settings
-from spasm_hub.corpus.dataset_settings import DatasetSettings
-from spasm_hub.corpus.manifest import DomainFile, Filter, file_sha256
+from spasm_hub.corpus.dataset_settings import DatasetSettings, Splits
+from spasm_hub.corpus.manifest import DomainFile, Filter, Source, file_sha256
 from spasm_hub.corpus.redaction import Policy
 from spasm_hub.corpus.usage import Coverage, Tally, Usage
 from spasm_hub.runs.accounts import total_coverage, total_tallies, total_usage
@@ -41,7 +42,35 @@ def merged_settings(inputs: Sequence[BuildInput], overrides: dict[str, Any]) -> 
             raise SpasmError(f"The runs differ in dataset.{key} ({shown}). Choose with --{key}.")
         if values:
             chosen[key] = values[0]
-    return parse_settings(DatasetSettings, chosen, "the dataset's settings")
+    settings = parse_settings(DatasetSettings, chosen, "the dataset's settings")
+    splits = _keeping_held_out(settings.splits, inputs, overrides.get("splits") is not None)
+    return settings.model_copy(update={"splits": splits})
+
+
+def _keeping_held_out(splits: Splits, inputs: Sequence[BuildInput], is_named: bool) -> Splits:
+    """Personas that were written from a dataset's held-out dialogues never reach `train`."""
+    for source in _sources(inputs):
+        if source.held_out and (problem := splits.shortfall(source.held_out)):
+            if is_named:
+                raise SpasmError(
+                    f"These splits would train on personas that were written from held-out "
+                    f"dialogues of {source.name}: {problem}."
+                )
+            notice(f"A share is raised to keep people of {source.name} held out: {problem}.")
+            splits = splits.at_least(source.held_out)
+    return splits
+
+
+def _sources(inputs: Sequence[BuildInput]) -> list[Source]:
+    """Each once, also where one input has its dialogues and another has personas from them."""
+    found = [source for run in inputs for source in run.sources]
+    for record in (record for run in inputs for record in run.datasets.values()):
+        found += ImportedDataset(**record).manifest.sources
+    merged: dict[tuple[str | None, ...], Source] = {}
+    for source in _distinct(found):
+        key = source.name, source.license, source.credit
+        merged[key] = merged.get(key, source).with_personas(source.personas_by, source.held_out)
+    return list(merged.values())
 
 
 class Provenance:
@@ -65,7 +94,7 @@ class Provenance:
         return {
             "recipes": sorted(_distinct(recipes), key=digest),
             "domains": dict(_distinct(pair for one in holders for pair in one.domains.items())),
-            "sources": _distinct(source for one in holders for source in one.sources),
+            "sources": _sources(self._inputs),
             "usage": self._usage(),
             "coverage": self._coverage(),
         }

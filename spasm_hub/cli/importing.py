@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from spasm_hub.cli.app import json_option, main
+from spasm_hub.cli.app import json_option, main, set_option
+from spasm_hub.cli.running import INCOMPLETE
 
 
 @main.command("import")
@@ -49,12 +50,19 @@ from spasm_hub.cli.app import json_option, main
 )
 @click.option("--separator", help="What stands between a transcript's turns.  [default: new line]")
 @click.option("--language", metavar="TAG", help="The dialogues' language, such as en or zh-Hans.")
+@click.option(
+    "--write-personas",
+    metavar="RECIPE",
+    help="Its personas.model writes a persona and a goal for each dialogue that has no persona.",
+)
+@set_option
 @json_option
 def import_(files: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Import dialogues made elsewhere into a run folder.
 
     FILE is CSV, TSV, JSON, JSON Lines, Parquet or .xlsx, or a Hub id such as org/name. A dataset
-    that `build` made, as a folder or on the Hub, keeps its ids and scores.
+    that `build` made, as a folder or on the Hub, keeps its ids and scores. The exit status is 3 if
+    dialogues still wait for a persona; the same command again goes on with them.
     """
     import orjson
 
@@ -66,3 +74,5 @@ def import_(files: tuple[str, ...], as_json: bool, **options: Any) -> None:
         if as_json
         else str(result)
     )
+    if not result.complete:
+        raise SystemExit(INCOMPLETE)

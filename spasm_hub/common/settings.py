@@ -40,14 +40,17 @@ LanguageTag = Annotated[str, AfterValidator(_is_a_language_tag)]
 class Settings(BaseModel):
     """Refuses unknown keys, naming the nearest valid one."""
 
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, serialize_by_alias=True
+    )
 
     @model_validator(mode="before")
     @classmethod
     def _known_keys_only(cls, data: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in data if isinstance(data, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(f"unknown key '{key}'. {suggest(str(key), cls.model_fields)}")
+            if key not in known:
+                raise ValueError(f"unknown key '{key}'. {suggest(str(key), known)}")
         return data
 
 

@@ -11,6 +11,7 @@ from string import punctuation
 from spasm_hub.common.hashing import digest
 
 SPLIT_KEY_LENGTH = 12
+_WRITTEN_PREFIX = 16
 
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?。！？])\s+|\n+")
 _PUNCTUATION_AS_SPACE = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
@@ -50,9 +51,31 @@ def split_key(id_: str) -> str:
     return id_[:SPLIT_KEY_LENGTH]
 
 
+def written_id(key: str, dialogue_id: str, description: str) -> str:
+    """For a persona that was written from a dialogue, whose split key it keeps.
+
+    Its middle tells one person's dialogues apart, and its end ties it to the description.
+    """
+    return rewritten_id(f"{key}{dialogue_id}", description)
+
+
+def rewritten_id(id_: str, description: str) -> str:
+    """A written persona's id once its description has changed, as by redaction."""
+    prefix = id_[:_WRITTEN_PREFIX]
+    return prefix + digest(prefix, wording_id(description))[_WRITTEN_PREFIX:]
+
+
+def is_written_id(id_: str, description: str) -> bool:
+    return id_ == rewritten_id(id_, description)
+
+
 def is_id_of(id_: str, description: str) -> bool:
     """Whether a stored id, of any format, belongs to this description."""
-    return id_ == wording_id(description) or id_ == persona_id(description)
+    return (
+        id_ == wording_id(description)
+        or id_ == persona_id(description)
+        or is_written_id(id_, description)
+    )
 
 
 def _order_matters(parts: list[str]) -> bool:

@@ -1,12 +1,13 @@
 """The record of a build, kept beside the card. It holds no address, key or local path."""
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import BaseModel, model_validator
 
-from spasm_hub.corpus.dataset_settings import DatasetSettings
+from spasm_hub.corpus.dataset_settings import DatasetSettings, Splits
 from spasm_hub.corpus.metrics import JudgeRecord, MetricDeclaration
 from spasm_hub.corpus.records import Speaker
 from spasm_hub.corpus.usage import Coverage, Tally, Usage
@@ -51,11 +52,22 @@ class Shard(BaseModel):
 
 
 class Source(BaseModel):
-    """Where imported dialogues came from. `name` is their `source` column."""
+    """Where imported dialogues, or those behind personas, came from. `name` is their `source`."""
 
     name: str
     license: str | None = None
     credit: str | None = None
+    personas_by: list[str] = []  # The models that wrote personas from its dialogues.
+    held_out: Splits | None = None  # The least shares that keep its held-out people held out.
+
+    def with_personas(self, writers: Iterable[str], held_out: Splits | None = None) -> Self:
+        """With these added to what it has."""
+        if held_out and self.held_out:
+            held_out = held_out.at_least(self.held_out)
+        writers = sorted({*self.personas_by, *writers})
+        return self.model_copy(
+            update={"personas_by": writers, "held_out": held_out or self.held_out}
+        )
 
 
 class DomainRecord(BaseModel):

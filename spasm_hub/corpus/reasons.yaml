@@ -6,6 +6,9 @@ implausible: the validating model found it implausible
 unreadable_validation: the validating model's verdict could not be read
 duplicate: the same as an earlier one
 no_persona: no usable persona could be written
+unreadable_brief: the writer's reply lacks a persona or a goal
+unrelated_brief: it is not about the lines that it was written from
+quotes_the_lines: it quotes the lines that it was written from
 
 # Replies and dialogues
 empty_line: a line has no text

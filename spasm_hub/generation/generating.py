@@ -18,9 +18,11 @@ from spasm_hub.corpus.scores import MetricResult
 from spasm_hub.engines.base import CallFailed
 from spasm_hub.generation.agents import try_agents
 from spasm_hub.generation.domain import SHIPPED
+from spasm_hub.generation.persona_writing import PersonaWriter
 from spasm_hub.generation.personas import PersonaMaker
 from spasm_hub.generation.pinned_settings import RecipePins, keep_shipped_domains
 from spasm_hub.generation.prompts import transcript
+from spasm_hub.generation.real_dialogues import credit_sources
 from spasm_hub.generation.simulation import Scene, Simulated, rejection_advice, simulate
 from spasm_hub.generation.workload import PersonaSlot, Workload
 from spasm_hub.runs.metered import Model
@@ -76,6 +78,10 @@ class Generator:
             name: session.model(recipe.models[name]) for name in recipe.generating_models
         }
         self._unrecorded = self._record_recipe()
+        self._uncredited = workload.sources
+        self._writer = None
+        if workload.real and recipe.personas.model:
+            self._writer = PersonaWriter(store, self._models[recipe.personas.model], recipe.seed)
 
     def _record_recipe(self) -> RecipeRecord | None:
         """Stores what judging and building need. Returns what must wait for a first dialogue."""
@@ -104,7 +110,7 @@ class Generator:
             await try_agents(workload, {name: model.engine for name, model in self._models.items()})
 
         def jobs() -> Iterator[Job]:
-            for _, group in groupby(workload.persona_slots(), attrgetter("name")):
+            for _, group in groupby(workload.persona_slots(), attrgetter("persona_key")):
                 shared, persona_slots = _SharedPersona(), list(group)
                 for place in places:
                     for persona_slot in persona_slots:
@@ -130,7 +136,7 @@ class Generator:
         self._store.put_planned(workload.dialogues + len(self._filled) + len(failed) - tried)
         if others := len(self._filled) - done:
             notice(f"The run also holds {others:,} dialogues of an earlier recipe; they stay.")
-        if not workload.given and self._recipe.personas.count < len(workload.domains):
+        if not workload.listed and self._recipe.personas.count < len(workload.domains):
             notice("personas.count is below the number of domains, so the last ones get none.")
         return done
 
@@ -149,9 +155,7 @@ class Generator:
         async with shared.lock:
             if shared.ready is None:
                 try:
-                    persona = self._as_begun(
-                        persona_slot.persona or await self._persona(persona_slot)
-                    )
+                    persona = await self._persona(persona_slot)
                     log = self._logs.setdefault(persona.id, CallLog(self._store, persona.id))
                     shared.ready = persona, log
                 except CallFailed as error:
@@ -180,6 +184,18 @@ class Generator:
         return replace(persona, stored_id=old_id)
 
     async def _persona(self, persona_slot: PersonaSlot) -> Persona:
+        if not (persona_slot.real and self._writer):
+            return self._as_begun(persona_slot.persona or await self._drawn_persona(persona_slot))
+        key = persona_slot.persona_key
+        # A persona is stored with its first dialogue, which has the scenario.
+        if (persona := self._personas.get(key)) and (made := self._store.dialogues_of(persona.id)):
+            scenario = made[0].scenario
+        else:
+            persona, scenario = await self._writer.write(persona_slot.real)
+        self._workload.written[key] = scenario
+        return persona
+
+    async def _drawn_persona(self, persona_slot: PersonaSlot) -> Persona:
         store, name, writer = self._store, persona_slot.name, self._recipe.personas.model
         if persona := self._personas.get(name):
             return persona
@@ -235,6 +251,7 @@ class Generator:
                 regenerations=len(made.rejections),
                 tool_calls=made.tool_calls,
                 agent_error=made.agent_error,
+                source=persona_slot.real.source if persona_slot.real else None,
             )
             item, fault = f"{slot} {attempt}", self._fault(scene, made, dialogue, slot)
             store.put_tallies("reply", item, made.regenerations, history)
@@ -273,13 +290,16 @@ class Generator:
         if self._unrecorded:
             store.put_recipe(self._unrecorded)
             self._unrecorded = None
+        if self._uncredited:
+            credit_sources(store, self._uncredited)
+            self._uncredited = []
         if persona_slot.persona:
             store.put_given_persona(persona.id, persona.description[:60])
-        elif persona_slot.name not in self._personas:
+        elif (key := persona_slot.persona_key) not in self._personas:
             # Until now its calls could replay it, and a run that made nothing pins nothing.
-            self._personas[persona_slot.name] = persona
+            self._personas[key] = persona
             self._pins.pin_persona(persona_slot)
-            store.put_persona(persona_slot.name, persona)
+            store.put_persona(key, persona)
         store.put_dialogue(dialogue, slot)
 
 

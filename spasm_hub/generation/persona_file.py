@@ -7,6 +7,7 @@ from spasm_hub.common.errors import SpasmError
 from spasm_hub.common.progress import notice
 from spasm_hub.common.tables import Row, cell_text, stream_table
 from spasm_hub.common.text import words
+from spasm_hub.corpus.identity import is_written_id
 from spasm_hub.corpus.records import Persona
 
 MAX_PERSONAS = 1_000_000
@@ -72,4 +73,10 @@ def _persona(row: Row, origin: str) -> Persona:
         raise SpasmError(f"{origin}: '{description}' is a spreadsheet's summary. Remove the row.")
     nested = persona_fields(row.pop("persona_fields", None))
     others = {name: cell for name, cell in row.items() if name not in COLUMNS["dialogue"]}
-    return Persona(description, persona_fields(others) | nested)
+    return Persona(description, persona_fields(others) | nested, written_id_in(row, description))
+
+
+def written_id_in(row: Row, description: str) -> str | None:
+    """A persona that was written from a dialogue keeps its split only with its id."""
+    id_ = cell_text(row.get("persona_id"))
+    return id_ if id_ and is_written_id(id_, description) else None

@@ -109,11 +109,12 @@ def _code_pin(spec: ModelSpec) -> dict[str, str]:
 
 
 def _persona_pins(recipe: Recipe, domain: Domain) -> dict[str, Any]:
+    pools = {} if recipe.personas.source else domain.model_dump(include=_SAMPLING_KEYS)
     return {
         "seed": recipe.seed,
         "personas.model": recipe.personas.model,
         **_model_pins(recipe, recipe.personas.model),
-        **_under(f"domains.{domain.name}", domain.model_dump(include=_SAMPLING_KEYS)),
+        **_under(f"domains.{domain.name}", pools),
     }
 
 

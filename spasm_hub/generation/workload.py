@@ -8,9 +8,12 @@ from pathlib import Path
 from spasm_hub.common.errors import SpasmError
 from spasm_hub.common.hashing import derive_seed
 from spasm_hub.corpus.identity import wording_id
+from spasm_hub.corpus.manifest import Source
 from spasm_hub.corpus.records import History, Persona
 from spasm_hub.generation.domain import Domain, load_domain
 from spasm_hub.generation.persona_file import read_personas
+from spasm_hub.generation.persona_writing import GOAL, persona_key, telling_the_goal
+from spasm_hub.generation.real_dialogues import RealDialogue, read_real_dialogues
 from spasm_hub.generation.scenarios import Scenario, field_names, pick
 from spasm_hub.generation.simulation import Scene
 from spasm_hub.recipes.recipe import MAX_DIALOGUES, Pairing, Recipe
@@ -22,16 +25,22 @@ class PersonaSlot:
 
     pairing: Pairing
     domain: Domain
-    position: int | str  # A sampled persona's number within its domain, or a given one's id.
+    position: int | str  # A sampled persona's number within its domain; else an id.
     number: int  # Its place among the domain's personas, sampled or given.
     persona: Persona | None = None  # From the user's file.
     shared: bool = False
+    real: RealDialogue | None = None  # The one that its persona is written from.
 
     @property
     def name(self) -> str:
-        """The persona's key. A shared persona has the same one in every pairing."""
+        """A shared persona has the same one in every pairing."""
         owner = "shared" if self.shared else self.pairing.name
         return f"{owner} {self.domain.name} {self.position}"
+
+    @property
+    def persona_key(self) -> str:
+        """Under this the run stores its persona. A real person's is written only once."""
+        return persona_key(self.real) if self.real else self.name
 
     def slot(self, dialogue_index: int, history: History) -> str:
         return f"{self.pairing.name} {self.domain.name} {self.position} {dialogue_index} {history}"
@@ -54,7 +63,15 @@ class Workload:
         if twice := [name for name in names if names.count(name) > 1]:
             raise SpasmError(f"Two of the domains are named '{twice[0]}'. Give one another `name`.")
         self.given: list[Persona] = []
-        if file := recipe.personas.file:
+        self.real: list[RealDialogue] = []
+        self.sources: list[Source] = []  # Of the real dialogues.
+        self.written: dict[str, Scenario] = {}  # By persona key, as the run comes to know them.
+        if recipe.personas.source:
+            writer = recipe.models[recipe.personas.model or ""].public_name
+            found = read_real_dialogues(recipe.personas, writer)
+            self.real, self.sources = found.dialogues, found.sources
+            self.recipe = found.held_out_in(self.recipe)
+        elif file := recipe.personas.file:
             self.given = read_personas(Path(file))
         elif bare := [domain.name for domain in self.domains if not domain.fields]:
             raise SpasmError(f"Domain {bare[0]} has no `fields`. Add some, or set personas.file.")
@@ -65,15 +82,24 @@ class Workload:
             )
 
     @property
+    def listed(self) -> int:
+        """How many personas are given or written. Each is used in every domain and pairing."""
+        return len(self.given) + len(self.real)
+
+    @property
+    def writes_scenarios(self) -> bool:
+        return bool(self.real) and self.recipe.scenarios is None
+
+    @property
     def persona_slot_count(self) -> int:
-        per_pairing = len(self.given) * len(self.domains) or self.recipe.personas.count
+        per_pairing = self.listed * len(self.domains) or self.recipe.personas.count
         return per_pairing * len(self.recipe.pairings)
 
     @property
     def persona_count(self) -> int:
-        """How many personas are drawn from the pools."""
+        """How many personas are made: drawn from the pools, or written from real dialogues."""
         personas = self.recipe.personas
-        return 0 if self.given else personas.count * self._sets_of_personas
+        return len(self.real) if self.listed else personas.count * self._sets_of_personas
 
     @property
     def _sets_of_personas(self) -> int:
@@ -88,8 +114,10 @@ class Workload:
     def field_names(self) -> list[str]:
         """Those of any persona or scenario."""
         names = [name for persona in self.given for name in persona.fields]
+        if self.writes_scenarios:
+            return list(dict.fromkeys([GOAL, *field_names([real.scenario for real in self.real])]))
         for domain in self.domains:
-            names += [*([] if self.given else domain.values()), *field_names(domain.scenarios)]
+            names += [*([] if self.listed else domain.values()), *field_names(domain.scenarios)]
         return list(dict.fromkeys(names))
 
     def persona_slots(self) -> Iterator[PersonaSlot]:
@@ -104,7 +132,10 @@ class Workload:
             positions.add(wording)
             for domain, pairing in product(domains, pairings):
                 yield PersonaSlot(pairing, domain, key, number, persona, shared)
-        for number in range(0 if self.given else self.recipe.personas.count):
+        for number, real in enumerate(self.real):
+            for domain, pairing in product(domains, pairings):
+                yield PersonaSlot(pairing, domain, real.id, number, None, shared, real)
+        for number in range(0 if self.listed else self.recipe.personas.count):
             position, turn = divmod(number, len(domains))
             for pairing in pairings:
                 yield PersonaSlot(pairing, domains[turn], position, position, None, shared)
@@ -114,6 +145,9 @@ class Workload:
 
     def scenario(self, persona_slot: PersonaSlot, dialogue_index: int) -> Scenario:
         recipe = self.recipe
+        if persona_slot.real and self.writes_scenarios:
+            unwritten = {GOAL: ""} | persona_slot.real.scenario
+            return self.written.get(persona_slot.persona_key, unwritten)
         return pick(
             persona_slot.domain.scenarios,
             persona_slot.number * recipe.dialogues_per_persona + dialogue_index,
@@ -130,6 +164,7 @@ class Workload:
     ) -> Scene:
         recipe, domain, pairing = self.recipe, persona_slot.domain, persona_slot.pairing
         scenario = self.scenario(persona_slot, dialogue_index)
+        domain = telling_the_goal(domain) if self.writes_scenarios else domain
         briefing = domain.brief(persona, dialogue_index, scenario, recipe.turns.first_speaker)
         verbatim = recipe.models[pairing.responder].verbatim
         return Scene(
@@ -149,9 +184,14 @@ class Workload:
     def shortfalls(self) -> list[str]:
         """Where the recipe will give less than it asks for, as sentences for the user."""
         recipe, found = self.recipe, []
-        for turn, domain in enumerate(self.domains):
-            each = len(self.given) or len(range(turn, recipe.personas.count, len(self.domains)))
-            wanted = 0 if self.given else each * self._sets_of_personas
+        if self.real and len(self.real) < (asked := recipe.personas.most or 0):
+            found.append(
+                f"personas.from gives {len(self.real):,} personas, and personas.count asks for "
+                f"{asked:,}."
+            )
+        for turn, domain in enumerate([] if self.writes_scenarios else self.domains):
+            each = self.listed or len(range(turn, recipe.personas.count, len(self.domains)))
+            wanted = 0 if self.listed else each * self._sets_of_personas
             if wanted > (most := domain.most_personas(by_template=not recipe.personas.model)):
                 found.append(
                     f"Domain {domain.name} can give {most:,} distinct personas at most, and the "

@@ -8,6 +8,11 @@ from random import Random
 
 from spasm_hub.corpus.records import Dialogue, Line, Persona, Speaker
 from spasm_hub.engines.text import CHARACTERS_PER_TOKEN, estimate_tokens
+from spasm_hub.generation.persona_writing import (
+    TYPICAL_BRIEF_TOKENS,
+    TYPICAL_PERSONA_TOKENS,
+    writer_prompt,
+)
 from spasm_hub.generation.personas import persona_prompt
 from spasm_hub.generation.pinned_settings import keep_shipped_domains
 from spasm_hub.generation.projection import project
@@ -28,6 +33,7 @@ from spasm_hub.runs.store import RunStore
 NATURAL_LENGTHS = (4, 6, 6, 8, 8, 10, 12, 18)
 LINE_TOKENS = 40
 _VALIDATIONS_PER_PERSONA = 1.1
+_REAL_DIALOGUES_MEASURED = 200  # They are in random order.
 _SHARE_OF_ENDS_ALLOWED = 0.6  # By the rules, before the last one.
 
 
@@ -116,7 +122,7 @@ def _calls(
     recipe, planned = workload.recipe, left.planned.total()
     for kind, slot in left.examples.items():
         persona, client = _typical_persona(workload, slot), recipe.models[slot.pairing.client]
-        for call in _persona_calls(recipe, slot, persona):
+        for call in _persona_calls(workload, slot, persona):
             yield "personas", call, left.personas[kind]
         for sample, share in _typical_dialogues(workload, slot, persona):
             for stage, call in _generating_calls(recipe, slot, sample):
@@ -144,6 +150,8 @@ def _typical_persona(workload: Workload, slot: PersonaSlot) -> Persona:
     if given := workload.given:
         size = sum(estimate_tokens(persona.description) for persona in given) // len(given)
         return Persona(_filler(size), given[0].fields)
+    if slot.real:
+        return Persona(_filler(TYPICAL_PERSONA_TOKENS))
     fields = slot.domain.sample(Random(0))
     return Persona(slot.domain.describe(fields), fields)
 
@@ -173,9 +181,19 @@ def _typical_dialogues(
             yield sample, count / len(lengths) / len(recipe.history)
 
 
-def _persona_calls(recipe: Recipe, slot: PersonaSlot, persona: Persona) -> Iterator[CallEstimate]:
-    if name := recipe.personas.model:
-        writer, size = recipe.models[name], estimate_tokens(persona.description)
+def _persona_calls(
+    workload: Workload, slot: PersonaSlot, persona: Persona
+) -> Iterator[CallEstimate]:
+    recipe = workload.recipe
+    if not (name := recipe.personas.model):
+        return
+    writer, size = recipe.models[name], estimate_tokens(persona.description)
+    if sample := workload.real[:_REAL_DIALOGUES_MEASURED]:
+        for real in sample:
+            yield CallEstimate.of(
+                writer, writer_prompt(real), TYPICAL_BRIEF_TOKENS, 1 / len(sample)
+            )
+    else:
         prompt = persona_prompt("validator", slot.domain, persona.fields)
         yield CallEstimate.of(writer, prompt, 1, _VALIDATIONS_PER_PERSONA)
         yield CallEstimate.of(writer, persona_prompt("crafter", slot.domain, persona.fields), size)

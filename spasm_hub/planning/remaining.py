@@ -30,14 +30,15 @@ def remaining(workload: Workload, metrics: Sequence[Metric], store: RunStore | N
     """With a store, a recipe that `run` would refuse for it is refused."""
     left, places, recipe = Remaining(), workload.dialogues_of_a_persona(), workload.recipe
     filled, personas = (store.filled_slots(), store.personas()) if store else ({}, {})
-    last_name = None
+    last_key = None
     for slot in workload.persona_slots():
         left.examples.setdefault(kind := (slot.pairing.name, slot.domain.name), slot)
         done = sum(slot.slot(*place) in filled for place in places) if filled else 0
         left.planned[kind] += len(places)
         left.dialogues[kind] += len(places) - done
-        left.personas[kind] += not (slot.persona or slot.name in personas or slot.name == last_name)
-        last_name = slot.name
+        key = slot.persona_key
+        left.personas[kind] += not (slot.persona or key in personas or key == last_key)
+        last_key = key
     in_the_end, scored = left.dialogues.total(), {}
     if store:
         pinned = _pinned_offline(recipe, store)

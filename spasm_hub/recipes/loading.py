@@ -73,8 +73,10 @@ def _anchor_paths(data: dict[str, Any], folder: Path) -> None:
     if domains := data.get("domains"):
         listed = domains if isinstance(domains, list | tuple) else [domains]
         data["domains"] = [domain(value) for value in listed]
-    if isinstance(personas := data.get("personas"), dict) and "file" in personas:
-        personas["file"] = anchored(personas["file"])
+    if isinstance(personas := data.get("personas"), dict):
+        personas.update(
+            {key: anchored(personas[key]) for key in personas.keys() & {"file", "from"}}
+        )
     if isinstance(table := data.get("scenarios"), dict) and table.keys() == {"file"}:
         data["scenarios"] = table["file"]
     if "scenarios" in data:
@@ -87,6 +89,8 @@ def _anchor_paths(data: dict[str, Any], folder: Path) -> None:
         anchor_function(entry)
     if isinstance(judge, dict) and "embedder" in judge and str(judge["embedder"]) not in models:
         judge["embedder"] = anchored(judge["embedder"])
+    if isinstance(judge, dict) and "human" in judge:
+        judge["human"] = anchored(judge["human"])
     for spec in models.values():
         traits = isinstance(spec, dict) and ENGINES.get(str(spec.get("engine")).strip().lower())
         if traits and traits.loads_weights:
@@ -109,6 +113,8 @@ def _override(data: dict[str, Any], key: str, value: Any) -> None:
         before = data.get("personas")
         kept = before.keys() & {"shared"} if isinstance(before, dict) else ()
         data["personas"] = {name: data["personas"][name] for name in kept}
+    elif key == "personas.from" and isinstance(data.get("personas"), dict):
+        data["personas"] = {name: old for name, old in data["personas"].items() if name != "file"}
     *parents, last = key.split(".")
     node: Any = data
     try:

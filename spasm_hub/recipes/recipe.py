@@ -31,6 +31,13 @@ _PUBLISHED_MODEL_KEYS = {
 }
 
 
+def _dataset_name(source: str) -> str:
+    """A Hub id as it is, or a folder's own name. Loading has made a folder's path absolute."""
+    if not (path := Path(source)).is_absolute():
+        return source
+    return path.parent.name if path.name == "dataset" else path.name
+
+
 class Pairing(Settings):
     client: str
     responder: str
@@ -44,13 +51,35 @@ class Personas(Settings):
     count: int = Field(4, ge=1, le=MAX_DIALOGUES)
     model: str | None = None
     file: str | None = None
+    source: str | None = Field(None, alias="from")  # A dataset of real dialogues.
+    split: AnyCase[Literal["train", "validation", "test"]] | None = None  # Of that dataset.
     shared: bool = False  # Every pairing meets the same personas, scenarios and seeds.
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if self.file and (self.model or "count" in self.model_fields_set):
             raise ValueError("a `file` is used whole and as written; remove `count` and `model`.")
+        if self.source and not self.model:
+            raise ValueError("`from` needs a `model` to write the personas, and no `file`.")
+        if self.split and not self.source:
+            raise ValueError("`split` chooses among the dialogues of `from`, which is not set.")
         return self
+
+    @property
+    def most(self) -> int | None:
+        """How many of the dialogues of `from` are used; None for all."""
+        return self.count if "count" in self.model_fields_set else None
+
+    def published(self) -> dict[str, Any]:
+        """With no local path."""
+        shared = self.model_dump(include={"shared"}, exclude_defaults=True)
+        if self.file:
+            return {"file": Path(self.file).name} | shared
+        if not self.source:
+            return self.model_dump(exclude_none=True)
+        name = _dataset_name(self.source)
+        given = {"from": name, "split": self.split, "count": self.most, "model": self.model}
+        return {key: value for key, value in given.items() if value} | shared
 
 
 class Turns(Settings):
@@ -212,12 +241,12 @@ class Recipe(Settings):
             for name, spec in self.models.items()
         }
         data["domains"] = [Path(domain).name for domain in self.domains]
-        if self.personas.file:
-            data["personas"] = {"file": Path(self.personas.file).name}
-            data["personas"] |= self.personas.model_dump(include={"shared"}, exclude_defaults=True)
+        data["personas"] = self.personas.published()
         if self.scenarios is not None:  # They are published, and redacted, with each domain.
             del data["scenarios"]
         data["judge"]["metrics"] = self.judge.published_metrics()
+        if human := data["judge"].get("human"):
+            data["judge"]["human"] = _dataset_name(human)
         if self.judge.embedder not in self.models:
             data["judge"]["embedder"] = self.embedder_spec.public_name
         return data

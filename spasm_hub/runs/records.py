@@ -22,9 +22,9 @@ class RecipeRecord(BaseModel):
     def id(self) -> str:
         """Equal for recipes that ask for the same dialogues."""
         personas = self.recipe.get("personas", {})
-        return digest(
-            [self.recipe.get(key) for key in _EXTENT], personas.get("count"), personas.get("file")
-        )
+        extent = [self.recipe.get(key) for key in _EXTENT]
+        real = [personas[key] for key in ("from", "split") if key in personas]
+        return digest(extent, personas.get("count"), personas.get("file"), *real)
 
 
 @dataclass(frozen=True)

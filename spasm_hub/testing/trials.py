@@ -69,7 +69,7 @@ def _trials(
     ]
     finder = FaultFinder(scenario for *_, scenario in planned)
     for slot, index, history, scenario in planned:
-        persona, domain = slot.persona or personas.get(slot.name), slot.domain.name
+        persona, domain = slot.persona or personas.get(slot.persona_key), slot.domain.name
         persona_id = persona.id if persona else slot.name
         dialogue = made.get((slot.pairing.name, domain, persona_id, index, history))
         fields = {"domain": domain} | (persona.fields if persona else {}) | scenario

@@ -77,6 +77,8 @@ def job_of(messages):
     for name, texts in prompts("personas").items():
         if system[:25] == texts["system"][:25]:
             return name
+    if system.startswith(prompts("real_personas")["system"]):
+        return "persona_writer"
     if system.startswith(prompts("question")["system"]):
         return "question"
     if last.endswith(prompts("qa")["aside"][-25:]):
@@ -95,6 +97,10 @@ def scripted_reply(messages, seed=None):
         return sentence(random, 20)
     if job == "crafter":
         return "You are " + " ".join(f"{row[2:]}." for row in last.splitlines())
+    if job == "persona_writer":
+        subjects = " ".join(re.findall(r"^> (.*)", last, re.M)[0].split()[:6])
+        who, manner, goal = (sentence(random, 8).replace("I", "You", 1) for _ in range(3))
+        return f"Persona: {who}\nManner: {manner}\nGoal: {goal} It is about {subjects}"
     if job == "validator":
         return "Yes" if random.random() < 0.9 else "No"
     if job == "detector":

@@ -30,7 +30,7 @@ def refuse_a_misreading(
     result: FileImport, examples: dict[str, list[str]], layout: Layout, at_the_end: bool = False
 ) -> None:
     """`examples` are the names of the speakers or keys where each reason first arose."""
-    usable = result.added + result.already_there
+    usable = result.new + result.already_there
     curable = {reason: found for reason, found in result.dropped.items() if reason in _FIXES}
     misread = sum(found.count for found in curable.values())
     if misread > usable if at_the_end else misread and not usable:

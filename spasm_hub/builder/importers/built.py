@@ -1,6 +1,6 @@
 """A built dataset back into a run store, with its ids, its scores and its provenance."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import polars as pl
@@ -32,9 +32,12 @@ class ImportedDataset(BaseModel):
 
 
 def put_dataset(
-    store: RunStore, dataset: BuiltDataset, shards: Sequence[Shard] | None = None
+    store: RunStore,
+    dataset: BuiltDataset,
+    shards: Sequence[Shard] | None = None,
+    takes_over: Callable[[Row], bool] | None = None,
 ) -> tuple[int, int, int]:
-    """Stores the dialogues of `shards`, by default all.
+    """Stores the dialogues of `shards`, by default all, but for those that a caller `takes_over`.
 
     Returns how many were read, how many were added, and how many of those have a persona.
     """
@@ -44,13 +47,16 @@ def put_dataset(
     _tell_of_unknown_columns(dataset)
     judge = _put_judge(store, manifest)
     metrics = [metric for metric in manifest.metrics if judge and metric.name in judge.versions]
-    read = added = with_persona = 0
+    read = added = with_persona = taken = 0
     with explain_reading():
         for shard in shards:
             for batch in dataset.scan_shards([shard]).collect_batches(chunk_size=ROWS_AT_ONCE):
                 for row in batch.iter_rows(named=True):
-                    is_new = row["id"] not in known
-                    store.put_row({name: row[name] for name in _OWN_COLUMNS})
+                    is_new, own = row["id"] not in known, {name: row[name] for name in _OWN_COLUMNS}
+                    if takes_over and takes_over(own):
+                        taken += 1
+                        continue
+                    store.put_row(own)
                     if judge:
                         had = {} if is_new else store.scores(row["id"], judge)
                         for metric in metrics:
@@ -62,7 +68,7 @@ def put_dataset(
         if judge:
             _put_questions(store, dataset, judge)
     _put_provenance(store, dataset, shares_dialogues=added < read)
-    return read, added, with_persona
+    return read + taken, added, with_persona
 
 
 def _persona_shards(manifest: Manifest) -> list[Shard]:
@@ -136,7 +142,7 @@ def _put_questions(store: RunStore, dataset: BuiltDataset, judge: JudgeRecord) -
 def _put_provenance(store: RunStore, dataset: BuiltDataset, shares_dialogues: bool) -> None:
     manifest = dataset.manifest
     licenses = dataset_licenses(dataset)
-    files = [(file.name, read_yaml(dataset.folder / file.path)) for file in manifest.domain_files]
+    files = domain_files(dataset)
     contents = dict(reversed(files))
     own = store.domains()
     for name, record in manifest.domains.items():
@@ -161,6 +167,13 @@ def _put_provenance(store: RunStore, dataset: BuiltDataset, shares_dialogues: bo
             shares_dialogues=shares_dialogues,
         )
         store.put_imported_dataset(manifest.build_id, imported.model_dump(mode="json"))
+
+
+def domain_files(dataset: BuiltDataset) -> list[tuple[str, dict[str, Any]]]:
+    """Each domain's name and content, the latest version first."""
+    files = dataset.manifest.domain_files
+    paths = dataset.fetch(file.path for file in files)
+    return [(file.name, read_yaml(path)) for file, path in zip(files, paths, strict=True)]
 
 
 def dataset_licenses(dataset: BuiltDataset) -> list[str]:

@@ -20,7 +20,7 @@ from spasm_hub.common.text import clean_text, words
 from spasm_hub.corpus.records import Briefing, Dialogue, Line, Persona, ToolCall
 from spasm_hub.engines.text import without_reasoning
 from spasm_hub.generation.domain import SHIPPED, Domain
-from spasm_hub.generation.persona_file import MAX_PERSONA_CHARACTERS, persona_fields
+from spasm_hub.generation.persona_file import MAX_PERSONA_CHARACTERS, persona_fields, written_id_in
 from spasm_hub.recipes.models import without_folders
 
 MAX_UTTERANCES = 1000
@@ -101,6 +101,8 @@ class Converter:
         persona, briefing = self._briefed(
             cell_text(described), tuple(fields.items()), tuple(scenario.items())
         )
+        if persona and "persona_id" in row:
+            persona = replace(persona, stored_id=written_id_in(row, persona.description))
         if prompt := "\n\n".join(prompts) or cell_text(row.get(jobs["system"])):
             briefing = replace(briefing, responder_prompt=prompt)
         self.joined += joined

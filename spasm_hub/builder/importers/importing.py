@@ -21,9 +21,11 @@ from spasm_hub.common.text import clean_text
 from spasm_hub.corpus.manifest import STORE_NAME, Shard, Source
 from spasm_hub.corpus.records import Dialogue
 from spasm_hub.generation.domain import Domain, plain_domain
+from spasm_hub.recipes.loading import Overrides, RecipeSource
 from spasm_hub.runs.store import RunStore
 
 if TYPE_CHECKING:
+    from spasm_hub.builder.importers.personas import PersonaQueue
     from spasm_hub.corpus.dataset import BuiltDataset
 
 File = str | os.PathLike[str]
@@ -43,6 +45,8 @@ def import_dialogues(
     config: str | None = None,
     split: str | None = None,
     dry_run: bool = False,
+    write_personas: RecipeSource | None = None,
+    overrides: Overrides = (),
     **layout: Any,
 ) -> Imported:
     """Import files or datasets into the run folder `out`. An error leaves the run unchanged.
@@ -53,44 +57,74 @@ def import_dialogues(
     nothing. `layout` takes `dialogue_column`, `speaker_column`, `text_column`, `id_column`,
     `order_column`, `persona_column`, `scenario_columns`, `client`, `responder`, `separator`,
     `date_order`, `keep_order`, `one_dialogue` and `language`.
+
+    `write_personas` is a recipe, with its `overrides`, whose `personas.model` writes a persona and
+    a goal for each dialogue that has no persona. Such a dialogue is added once it has them. If some
+    are left, the result is not `complete`, and the same call goes on with them.
     """
     options = parse_settings(Layout, layout, "the import's options")
     names = [files] if isinstance(files, str | os.PathLike) else list(files)
     if not names:
         raise SpasmError("Name at least one file or Hub id to import.")
+    queue = _persona_queue(write_personas, overrides)
     origins = [open_origin(name, options.expected_columns, config, split) for name in names]
     _check_options(origins, bool(domain or dry_run), options)
     given = {"name": source, "license": license, "credit": credit}
     stated = {key: value for key, value in given.items() if value}
     if dry_run:
-        return _dry_run(origins, domain, out, options, stated, (config, split))
+        return _dry_run(origins, domain, out, options, stated, (config, split), queue)
     if out is None:
         raise SpasmError("Name the run folder with --out, or give --dry-run to only look.")
-    results = []
-    # One transaction, and no scratch file in which a kill would leave unredacted text.
-    with RunStore(out, "create") as store, store.atomic():
-        chosen = None
-        if domain and not all(origin.built for origin in origins):
-            chosen = import_domain(os.fspath(domain), store.domain_contents(), options.language)
-        known = _Known(store.dialogue_ids(), store.content_ids())
-        for origin in origins:
-            record = origin.source.model_copy(update=stated)
-            result = FileImport(origin.label, record.name)
-            if origin.built:
-                _read_built(origin.built, config, split, store, result)
-                known.ids = store.dialogue_ids()
-            elif chosen:
-                _read(origin, chosen, options, known, store, result)
-                item = digest(origin.fingerprint, chosen.name)
-                store.put_tallies("import", item, _counts(result), "imported")
-            if stated or not origin.built:
-                _record(record, stated, result, store)
-            store.flush()
-            results.append(result)
-        _refuse_a_second_reading(known)
-        if chosen and chosen.name not in store.domains():
-            store.put_domain(chosen.name, chosen.model_dump(), chosen.record())
-    return Imported(Path(out), results)
+    with RunStore(out, "create") as store:
+        # One transaction, and no scratch file in which a kill would leave unredacted text.
+        with store.atomic():
+            results = _import(origins, domain, store, options, stated, (config, split), queue)
+        return Imported(Path(out), results, personas=queue.write(store) if queue else None)
+
+
+def _persona_queue(recipe: RecipeSource | None, overrides: Overrides) -> "PersonaQueue | None":
+    if recipe is None:
+        if overrides:
+            raise SpasmError("--set changes the recipe of --write-personas, which is not given.")
+        return None
+    from spasm_hub.builder.importers.personas import PersonaQueue  # Loads the engines.
+
+    return PersonaQueue(recipe, overrides)
+
+
+def _import(
+    origins: list[Origin],
+    domain: File | None,
+    store: RunStore,
+    layout: Layout,
+    stated: dict[str, str],
+    part: tuple[str | None, str | None],
+    queue: "PersonaQueue | None",
+) -> list[FileImport]:
+    results, chosen = [], None
+    if domain and not all(origin.built for origin in origins):
+        chosen = import_domain(os.fspath(domain), store.domain_contents(), layout.language)
+    known = _Known(store.dialogue_ids(), store.content_ids(), queue)
+    for origin in origins:
+        record = origin.source.model_copy(update=stated)
+        result = FileImport(origin.label, record.name)
+        if origin.built:
+            _read_built(origin.built, part, store, result, queue)
+            known.ids = store.dialogue_ids()
+        elif chosen:
+            _read(origin, chosen, layout, known, store, result)
+            item = digest(origin.fingerprint, chosen.name)
+            store.put_tallies("import", item, _counts(result), "imported")
+        if stated or not origin.built:
+            _record(record, stated, result, store)
+        store.flush()
+        if queue and result.waiting and not origin.built:
+            queue.will_credit(one for one in store.sources() if one.name == record.name)
+        results.append(result)
+    _refuse_a_second_reading(known)
+    if chosen and chosen.name not in store.domains():
+        store.put_domain(chosen.name, chosen.model_dump(), chosen.record())
+    return results
 
 
 @dataclass
@@ -99,8 +133,24 @@ class _Known:
 
     ids: set[str]
     contents: set[str]
+    queue: "PersonaQueue | None"
     added: int = 0
     repeated: int = 0
+
+    def __post_init__(self) -> None:
+        if self.queue:
+            self.queue.begin(self.ids, self.contents)
+
+    def add(self, dialogue: Dialogue, store: RunStore | None, result: FileImport) -> None:
+        if dialogue.id in self.ids:
+            result.already_there += 1
+            return
+        if store:
+            store.put_dialogue(dialogue)
+        self.added += 1
+        self.repeated += dialogue.content_id in self.contents
+        result.added += 1
+        result.with_persona += dialogue.persona is not None
 
 
 def _dry_run(
@@ -110,14 +160,13 @@ def _dry_run(
     layout: Layout,
     stated: dict[str, str],
     part: tuple[str | None, str | None],
+    queue: "PersonaQueue | None",
 ) -> Imported:
-    known, stored = _Known(set(), set()), {}
+    known, stored = _Known(set(), set(), queue), {}
     if out and (Path(out).expanduser() / STORE_NAME).is_file():
         with RunStore(out) as store:
-            known, stored = (
-                _Known(store.dialogue_ids(), store.content_ids()),
-                store.domain_contents(),
-            )
+            known = _Known(store.dialogue_ids(), store.content_ids(), queue)
+            stored = store.domain_contents()
     chosen = import_domain(os.fspath(domain), stored, layout.language) if domain else plain_domain()
     results = []
     for origin in origins:
@@ -128,19 +177,22 @@ def _dry_run(
         else:
             _read(origin, chosen, layout, known, None, result)
     _refuse_a_second_reading(known)
-    return Imported(Path(out) if out else None, results, dry_run=True)
+    return Imported(Path(out) if out else None, results, True, queue.estimate() if queue else None)
 
 
 def _look_at_built(
     dataset: "BuiltDataset", shards: list[Shard], known: _Known, result: FileImport
 ) -> None:
     rows = dataset.scan_shards(shards)
-    for id_, persona in rows.select("id", "persona").collect().iter_rows():
-        result.read += 1
-        result.added += (is_new := id_ not in known.ids)
-        result.with_persona += is_new and bool(persona)
-        known.ids.add(id_)
-    result.already_there = result.read - result.added
+    takes_over = known.queue and known.queue.taker_of_rows(dataset, result)
+    for batch in (rows if takes_over else rows.select("id", "persona")).collect_batches():
+        for row in batch.iter_rows(named=True):
+            result.read += 1
+            if not (takes_over and takes_over(row)):
+                result.added += (is_new := row["id"] not in known.ids)
+                result.with_persona += is_new and bool(row["persona"])
+                known.ids.add(row["id"])
+    result.already_there = result.read - result.added - result.waiting
     for row in rows.head(SAMPLES).collect().iter_rows(named=True):
         sides = {"user": "client", "assistant": "responder"}
         result.samples.append(Sample.of(row["id"], Dialogue.from_row(row), sides))
@@ -159,7 +211,8 @@ def _shards(
             "import all."
         )
     result.license = ", ".join(dataset_licenses(dataset)) or None
-    result.judge = dataset.manifest.judge.name if dataset.manifest.judge else None
+    if judge := dataset.manifest.judge:
+        result.judge = judge.model or "your functions"
     return shards
 
 
@@ -188,16 +241,19 @@ def _refuse_a_second_reading(known: _Known) -> None:
 
 def _read_built(
     dataset: "BuiltDataset",
-    config: str | None,
-    split: str | None,
+    part: tuple[str | None, str | None],
     store: RunStore,
     result: FileImport,
+    queue: "PersonaQueue | None",
 ) -> None:
     from spasm_hub.builder.importers.built import put_dataset
 
-    shards = _shards(dataset, config, split, result)
-    result.read, result.added, result.with_persona = put_dataset(store, dataset, shards)
-    result.already_there = result.read - result.added
+    shards = _shards(dataset, *part, result)
+    takes_over = queue.taker_of_rows(dataset, result) if queue else None
+    result.read, result.added, result.with_persona = put_dataset(store, dataset, shards, takes_over)
+    result.already_there = result.read - result.added - result.waiting
+    if queue and result.waiting:
+        queue.will_credit(dataset.manifest.sources, dataset.manifest.settings.splits)
 
 
 def _read(
@@ -228,15 +284,8 @@ def _read(
                 tally(result.removed, reason, draft.place, count)
             if not store and len(result.samples) < SAMPLES:
                 result.samples.append(Sample.of(draft.place, dialogue, sides))
-            if dialogue.id in known.ids:
-                result.already_there += 1
-            else:
-                if store:
-                    store.put_dialogue(dialogue)
-                known.added += 1
-                known.repeated += dialogue.content_id in known.contents
-                result.added += 1
-                result.with_persona += dialogue.persona is not None
+            if not (known.queue and known.queue.take(dialogue, domain, result)):
+                known.add(dialogue, store, result)
         if result.read % DIALOGUES_AT_ONCE == 0:
             refuse_a_misreading(result, examples, layout)
             if store:
@@ -273,15 +322,15 @@ def _record(
         has_only_grown = result.already_there and not source.license
         other_license = not has_only_grown and source.license != earlier.license
         other_credit = not result.already_there and source.credit != earlier.credit
-        if result.added and (other_license or other_credit):
+        if result.new and (other_license or other_credit):
             raise SpasmError(
                 f"This run has other dialogues from a source named '{source.name}', with the "
                 f"licence {earlier.license or 'not given'} and the credit "
                 f"{earlier.credit or 'not given'}. Give {result.file} the same --license and "
                 "--credit, or a name of its own with --source."
             )
-        source = source.model_copy(update=earlier.model_dump(exclude_none=True) | stated)
-    if earlier or result.added:
+        source = source.model_copy(update={k: v for k, v in earlier if v is not None} | stated)
+    if earlier or result.new:
         store.put_source(source)
     result.license = source.license or result.license
 
