@@ -7,12 +7,14 @@ from pathlib import Path
 
 from spasm_hub.common.blocking import run_blocking
 from spasm_hub.common.errors import SpasmError
+from spasm_hub.common.hashing import digest
 from spasm_hub.common.progress import notice
 from spasm_hub.corpus.records import AGENT_ERROR
 from spasm_hub.generation.generating import Generator
 from spasm_hub.generation.workload import Workload
 from spasm_hub.judging.metric import Metric
 from spasm_hub.judging.registry import model_names, recipe_metrics
+from spasm_hub.judging.removed_metrics import retire_removed_metrics
 from spasm_hub.judging.sampling import sampled_share
 from spasm_hub.judging.scoring import Scorer
 from spasm_hub.planning import Plan, checked_metrics, estimate
@@ -68,6 +70,8 @@ def judge(folder: Folder, recipe: RecipeSource | None = None, overrides: Overrid
         named = loaded if run_code else _without_functions(loaded)
         metrics = recipe_metrics(named, run_code=run_code)
         loaded = with_revisions(loaded, model_names(loaded, metrics), store)
+        if recipe:
+            _note_recipe(store, loaded, recipe)
         outcome = run_blocking(_work(store, loaded, None, metrics, run_code))
         store.put_last_recipe("judge", loaded.model_dump(mode="json", exclude_unset=True))
         return outcome
@@ -95,7 +99,19 @@ def _generate(
     if out is None:
         out = Path("runs", "recipe" if isinstance(source, Mapping | Recipe) else Path(source).stem)
     with RunStore(out, "create") as store:
+        _note_recipe(store, workload.recipe, source, "run")
         return fill_store(store, workload, metrics if judging else [])
+
+
+def _note_recipe(store: RunStore, recipe: Recipe, source: RecipeSource, *commands: str) -> None:
+    """A recipe replaces the last one of its file, and of these commands."""
+    is_file = isinstance(source, str | os.PathLike) and Path(source).expanduser().is_file()
+    files = [f"file {digest(str(Path(str(source)).expanduser().resolve()))}"] if is_file else []
+    retire_removed_metrics(store, recipe, [*commands, *files])
+    for file in files:
+        store.put_last_recipe(
+            file, recipe.model_dump(mode="json", include={"judge"}, exclude_unset=True)
+        )
 
 
 def fill_store(store: RunStore, workload: Workload, metrics: Sequence[Metric]) -> Outcome:

@@ -1,6 +1,6 @@
 """The small records of a run folder: its recipes, domains, prompts, judges and pinned settings."""
 
-from typing import Any, Literal
+from typing import Any
 
 import orjson
 
@@ -32,12 +32,13 @@ class RunNotes:
         rows = self._db.rows("SELECT name, body FROM notes WHERE kind=? ORDER BY name", kind)
         return {name: self._loads(body) for name, body in rows}
 
-    def put_last_recipe(self, command: Literal["run", "judge"], recipe: Json) -> None:
-        self._put_note("recipe", command, recipe)
+    def put_last_recipe(self, origin: str, recipe: Json) -> None:
+        """`origin` is the command, `run` or `judge`, or stands for the recipe's file."""
+        self._put_note("recipe", origin, recipe)
 
-    def last_recipe(self, command: Literal["run", "judge"]) -> Json | None:
+    def last_recipe(self, origin: str) -> Json | None:
         """As the user gave it, addresses included. No code that it names may be imported."""
-        return self._note("recipe", command)
+        return self._note("recipe", origin)
 
     def put_recipe(self, record: RecipeRecord) -> None:
         """One that asks for the same dialogues as an earlier one takes its place."""
