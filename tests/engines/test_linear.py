@@ -3,7 +3,7 @@ import weakref
 import pytest
 import torch
 
-from spasm_hub.engines import linear
+from spasm_hub.engines import linear, products
 from tests.support.tiny_models import tiny_model
 
 IDS = torch.arange(40).view(2, 20)
@@ -12,13 +12,18 @@ IDS = torch.arange(40).view(2, 20)
 @pytest.mark.parametrize("room", [0, 10_000, 2**30])
 def test_the_output_is_the_same_however_many_weights_are_copied(monkeypatch, room):
     monkeypatch.setattr(linear, "MOST_COPIED_BYTES", room)
+    copied, pack = [], products.packed
+    monkeypatch.setattr(
+        products, "packed", lambda x, *a, **k: copied.append(x.nbytes) or pack(x, *a, **k)
+    )
     model = tiny_model(attention_bias=True)
     torch.nn.init.normal_(model.model.layers[0].self_attn.v_proj.bias)
     fast = linear.FastLinears(model)
     with torch.no_grad(), fast.installed():
         logits = model(IDS).logits
     torch.testing.assert_close(logits, model(IDS).logits, atol=1e-4, rtol=1e-4)
-    assert sum(x.nbytes for x, _ in fast._operands.values() if x.is_mkldnn) <= room
+    assert sum(copied) <= room
+    assert bool(copied) == bool(room and fast._forwards)
 
 
 def test_forgetting_takes_up_new_weights():

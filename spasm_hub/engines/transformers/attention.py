@@ -4,13 +4,13 @@ The model sees one long row of tokens with their true positions, so none of its 
 is spent on padding. Only attention tells the sequences apart: each has a row in the cache.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import torch
-from torch.nn.functional import embedding_bag, scaled_dot_product_attention
-from transformers import AttentionInterface
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface, DynamicCache
 
 from spasm_hub.engines.transformers.prefix_tree import KVCache
 
@@ -40,7 +40,7 @@ class _Group:
     length: int  # Of the longest row.
     positions: torch.Tensor  # [rows, new tokens]
     masks: dict[tuple[int | None, int], torch.Tensor] = field(default_factory=dict)
-    slots: dict[torch.Size, torch.Tensor] = field(default_factory=dict)
+    bags: dict[torch.Size, tuple[torch.Tensor, torch.Tensor]] = field(default_factory=dict)
 
     def mask(self, window: int | None, repeats: int, dtype: torch.dtype) -> torch.Tensor:
         if (window, repeats) not in self.masks:
@@ -51,19 +51,48 @@ class _Group:
             self.masks[window, repeats] = zeros.masked_fill_(hidden, -torch.inf)
         return self.masks[window, repeats]
 
-    def weighted_sums(self, weights: torch.Tensor, values: torch.Tensor) -> torch.Tensor:
-        """`weights @ values`, as a table look-up: twice as fast as a product of so few rows."""
-        rows, heads, queries, _ = weights.shape
-        if weights.shape not in self.slots:
-            starts = torch.arange(rows * heads).repeat_interleave(queries) * values.shape[2]
-            self.slots[weights.shape] = starts[:, None] + torch.arange(self.length)
-        sums = embedding_bag(
-            self.slots[weights.shape],
+    def attend_one(
+        self,
+        query: torch.Tensor,
+        keys: torch.Tensor,
+        values: torch.Tensor,
+        mask: torch.Tensor,
+        scale: float,
+    ) -> torch.Tensor:
+        """For one new token in each row. The CPU's fused kernel is made for many, and is slower."""
+        # With queries in any other layout, this product takes a kernel that is half as fast.
+        scores = keys[self.rows, :, : self.length] @ query[self.tokens].contiguous().mT
+        weights = torch.add(mask, scores.mT, alpha=scale).softmax(-1)
+        rows, heads, repeats, _ = weights.shape
+        if weights.shape not in self.bags:
+            starts = torch.arange(rows * heads).repeat_interleave(repeats) * values.shape[2]
+            slots = (starts[:, None] + torch.arange(self.length)).flatten()
+            self.bags[weights.shape] = slots, torch.arange(0, len(slots), self.length)
+        # `weights @ values` as a table look-up, which is faster than a product of so few rows.
+        sums, *_ = torch.embedding_bag(
             values[self.rows].flatten(0, 2),
-            per_sample_weights=weights.flatten(0, 2),
-            mode="sum",
+            *self.bags[weights.shape],
+            per_sample_weights=weights.flatten(),
         )
-        return sums.view(rows, heads, queries, -1)
+        return sums.view(rows, heads, repeats, -1)
+
+    def attend_many(
+        self,
+        query: torch.Tensor,
+        keys: torch.Tensor,
+        values: torch.Tensor,
+        mask: torch.Tensor,
+        scale: float,
+    ) -> torch.Tensor:
+        by_row = query[self.tokens].unflatten(0, self.positions.shape)
+        output = scaled_dot_product_attention(
+            by_row.permute(0, 2, 3, 1, 4).flatten(2, 3),
+            keys[self.rows, :, : self.length],
+            values[self.rows, :, : self.length],
+            mask,
+            scale=scale,
+        )
+        return output.unflatten(2, (query.shape[2], -1)).permute(0, 3, 1, 2, 4).flatten(0, 1)
 
 
 class PackedPass:
@@ -97,31 +126,31 @@ class PackedPass:
         sliding_window: int | None = None,
         **_: Any,
     ) -> torch.Tensor:
-        """From [1, heads, tokens, width] to [1, tokens, heads, width]."""
+        """Each tensor, and the result, is [tokens, heads, width]."""
         keys, values = next(self._tensors), next(self._tensors)
-        keys[self._rows, :, self.positions] = key[0].transpose(0, 1).to(keys.dtype)
-        values[self._rows, :, self.positions] = value[0].transpose(0, 1).to(values.dtype)
+        keys[self._rows, :, self.positions] = key.to(keys.dtype)
+        values[self._rows, :, self.positions] = value.to(values.dtype)
         # Query heads that share a key head become extra queries, so its keys are read once.
-        key_heads, repeats = key.shape[1], query.shape[1] // key.shape[1]
-        queries = query[0].transpose(0, 1).unflatten(1, (key_heads, repeats)).to(keys.dtype)
-        scale = scaling or query.shape[3] ** -0.5
+        queries = query.unflatten(1, (key.shape[1], -1)).to(keys.dtype)
+        scale = scaling or query.shape[2] ** -0.5
+        by_hand = keys.is_cpu and keys.dtype != torch.float16  # It could overflow unscaled.
         outputs = []
         for group in self._groups:
-            by_row = queries[group.tokens].unflatten(0, group.positions.shape)
-            asking = by_row.permute(0, 2, 3, 1, 4).flatten(2, 3)
-            seen = keys[group.rows, :, : group.length]
-            mask = group.mask(sliding_window, repeats, keys.dtype)
-            if by_row.shape[1] == 1 and keys.is_cpu and keys.dtype != torch.float16:
-                # The CPU's fused kernel is made for many queries; for a few this is faster.
-                # Float16 could overflow before it is scaled.
-                scores = torch.add(mask, (seen @ asking.mT).mT, alpha=scale)
-                output = group.weighted_sums(scores.softmax(-1), values)
-            else:
-                output = scaled_dot_product_attention(
-                    asking, seen, values[group.rows, :, : group.length], mask, scale=scale
-                )
-            outputs.append(output.unflatten(2, (repeats, -1)).permute(0, 3, 1, 2, 4).flatten(0, 1))
-        return torch.cat(outputs).flatten(1, 2)[None].to(query.dtype)
+            mask = group.mask(sliding_window, queries.shape[2], keys.dtype)
+            is_one = by_hand and group.positions.shape[1] == 1
+            attend = group.attend_one if is_one else group.attend_many
+            outputs.append(attend(queries, keys, values, mask, scale))
+        output = torch.cat(outputs) if len(outputs) > 1 else outputs[0]
+        return output.flatten(1, 2).to(query.dtype)
+
+
+# From a pass, and the indices of some of its tokens, to the logits that follow those tokens.
+Forward = Callable[[PackedPass, list[int]], torch.Tensor]
+
+
+def sliding_windows(model: Any) -> list[int | None]:
+    """How far back each layer looks, by the model's configuration."""
+    return [getattr(x, "sliding_window", None) for x in DynamicCache(config=model.config).layers]
 
 
 def _runs(chunks: Sequence[Chunk], padding_per_call: int) -> list[slice]:
@@ -139,14 +168,15 @@ def _runs(chunks: Sequence[Chunk], padding_per_call: int) -> list[slice]:
 def _attention(
     module: Any, query: Any, key: Any, value: Any, mask: Any, *, packed_pass: Any, **options: Any
 ) -> tuple[torch.Tensor, None]:
-    return packed_pass.attend(query, key, value, mask=mask, **options), None
+    by_token = (x[0].transpose(0, 1) for x in (query, key, value))
+    return packed_pass.attend(*by_token, mask=mask, **options)[None], None
 
 
 AttentionInterface.register(NAME, _attention)
 
 
 def forward(model: Any, packed_pass: PackedPass, keep: list[int]) -> torch.Tensor:
-    """The logits that follow the packed tokens at the indices in `keep`."""
+    """The stock model's own pass, as a `Forward`."""
     config = model.config.get_text_config(decoder=True)
     usual, config._attn_implementation = config._attn_implementation, NAME
     try:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any, Self
 
 import torch
@@ -22,10 +22,13 @@ from spasm_hub.engines.loading import (
     load_chat_tokenizer,
     pick_device,
 )
+from spasm_hub.engines.products import bfloat16_is_faster
 from spasm_hub.engines.token_chat import TokenChat
+from spasm_hub.engines.transformers.attention import forward
+from spasm_hub.engines.transformers.decoder import FusedDecoder
 from spasm_hub.engines.transformers.packed_batch import PackedBatch
 from spasm_hub.engines.transformers.padded_batch import PaddedBatch
-from spasm_hub.engines.transformers.probing import packed_layout, tolerates_padding
+from spasm_hub.engines.transformers.probing import packed_layout, packs_truly, tolerates_padding
 from spasm_hub.engines.transformers.sequence import SequenceState
 from spasm_hub.recipes.models import ModelSpec
 
@@ -49,7 +52,9 @@ class TransformersEngine(Engine):
         self._owns_model = True
         self._model: Any = None
         self._tokenizer: Any = None
+        self._modules: list[Any] = []
         self._linears: Any = None
+        self._decoder: FusedDecoder | None = None
         self._batch: PackedBatch | PaddedBatch | None = None
         self._arrivals: deque[SequenceState] = deque()
         self._waiting: list[SequenceState] = []
@@ -69,9 +74,11 @@ class TransformersEngine(Engine):
 
         Each step runs inside `context`, such as `model.disable_adapter`. `settings` are keys of
         `ModelSpec`. Change the weights only between requests, and then call `forget`.
+        With `dtype="auto"`, a CPU may multiply in bfloat16, as it does for a loaded model.
         """
         name = model.name_or_path or type(model).__name__
         device = str(model.device)
+        settings.setdefault("dtype", str(model.dtype).removeprefix("torch."))
         engine = cls(ModelSpec(engine="transformers", model=name, device=device, **settings))
         engine._model = model.get_base_model() if hasattr(model, "get_base_model") else model
         engine._tokenizer, engine._owns_model = tokenizer, False
@@ -124,7 +131,10 @@ class TransformersEngine(Engine):
         except Exception as error:
             for seq in stepped + self._sequences():
                 seq.fail(error)
-            self._batch = None  # Its cache may be half written.
+            self._batch = self._decoder = None  # The cache may be half written.
+            if self._owns_model:
+                self._model = self._linears = None  # Some of its weights may be replaced.
+                self._modules = []
         for seq in stepped:
             seq.deliver()  # Only now, when a live model is as its owner left it.
         self._queue_step()
@@ -140,14 +150,25 @@ class TransformersEngine(Engine):
         self._chat = TokenChat(self._tokenizer, context, ends, self._spec.reasoning_tokens)
         disable_cudnn_attention()
         self._modules, self._linears = list(model.modules()), FastLinears(model, copy=False)
+        stock = partial(forward, model)
         with self._inference():
-            if layout := packed_layout(model):
-                self._batch = PackedBatch(model, layout, most, self._cache_bytes())
-            else:
-                self._batch = PaddedBatch(model, most if tolerates_padding(model) else 1, context)
+            layout = packed_layout(model) or []
+            fuses = bool(layout) and FusedDecoder.suits(model)
+            fuses = fuses and packs_truly(model, layout, FusedDecoder(model, self._linears))
+            packs = fuses or (bool(layout) and packs_truly(model, layout, stock))
+            pads = not packs and tolerates_padding(model)
         self._linears.forget()  # It would keep the weights that are now replaced.
-        # Recurrent models, which are never packed, also read some weights without their layers.
-        self._linears = FastLinears(model, in_place=self._owns_model and bool(layout))
+        self._linears = FastLinears(
+            model,
+            # Recurrent models, which are never packed, also read some weights without their layers.
+            in_place=self._owns_model and packs,
+            bfloat16=self._spec.dtype == "auto" and bfloat16_is_faster(),
+        )
+        self._decoder = FusedDecoder(model, self._linears) if fuses else None
+        if packs:
+            self._batch = PackedBatch(self._decoder or stock, layout, most, self._cache_bytes())
+        else:
+            self._batch = PaddedBatch(model, most if pads else 1, context)
         return self._batch
 
     def _cache_bytes(self) -> float:
@@ -198,10 +219,12 @@ class TransformersEngine(Engine):
         if self._batch:
             self._batch.forget()
             self._linears.forget()
+        if self._decoder:
+            self._decoder.forget()
 
     def _unload(self) -> None:
         self._cancel_sequences()
-        self._batch = self._model = self._linears = None
+        self._batch = self._model = self._linears = self._decoder = None
         self._modules = []
         gc.collect()  # The next model may need the room at once.
         if torch.cuda.is_initialized():

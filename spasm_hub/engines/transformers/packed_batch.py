@@ -2,12 +2,11 @@
 
 from itertools import accumulate
 from math import prod
-from typing import Any
 
 import numpy as np
 import torch
 
-from spasm_hub.engines.transformers.attention import Chunk, PackedPass, forward
+from spasm_hub.engines.transformers.attention import Chunk, Forward, PackedPass
 from spasm_hub.engines.transformers.prefix_tree import KVCache, PrefixTree
 from spasm_hub.engines.transformers.sequence import SequenceState, advance
 
@@ -17,9 +16,11 @@ RUNNING_SHARE = 0.75  # Of the cache's memory. Stored prefixes get what running 
 
 
 class PackedBatch:
-    def __init__(self, model: Any, layout: KVCache, max_sequences: int, cache_bytes: float) -> None:
+    def __init__(
+        self, forward: Forward, layout: KVCache, max_sequences: int, cache_bytes: float
+    ) -> None:
         self.running: list[SequenceState] = []  # Sequence i owns row i of the cache.
-        self._model, self._max_sequences = model, max_sequences
+        self._forward, self._max_sequences = forward, max_sequences
         self._cache = layout  # [rows, heads, tokens, width]
         self._tree = PrefixTree()
         bytes_per_token = sum(x.shape[1] * x.shape[3] * x.element_size() for x in layout)
@@ -49,8 +50,8 @@ class PackedBatch:
         ready = {
             seq: end - 1 for seq, end in zip(self.running, ends, strict=True) if not seq.unread
         }
-        packed_pass = PackedPass(chunks, self._cache, self._model.device)
-        logits = forward(self._model, packed_pass, list(ready.values()))
+        packed_pass = PackedPass(chunks, self._cache, self._cache[0].device)
+        logits = self._forward(packed_pass, list(ready.values()))
         if ready:
             advance(list(ready), logits)
         self._retire()

@@ -6,11 +6,19 @@ import torch
 from transformers import DynamicCache
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
-from spasm_hub.engines.transformers.attention import Chunk, PackedPass, forward
+from spasm_hub.engines.transformers.attention import (
+    Chunk,
+    Forward,
+    PackedPass,
+    forward,
+    sliding_windows,
+)
 from spasm_hub.engines.transformers.prefix_tree import KVCache
 
 _FIRST, _SECOND = [41, 97, 13, 58, 72, 29, 86], [64, 35, 90, 17]
 _UNDERSTOOD_OPTIONS = {"scaling", "sliding_window", "dropout", "position_ids", "is_causal"}
+# A real fault of the model shows again on the path that is taken instead.
+_MISFITS = TypeError, ValueError, IndexError, AttributeError, RuntimeError
 
 
 class _LayerProbe(PackedPass):
@@ -23,10 +31,10 @@ class _LayerProbe(PackedPass):
         self.options: set[str] = set()
 
     def attend(self, query: Any, key: Any, value: Any, *_: Any, **options: Any) -> torch.Tensor:
-        self.layout += [value.new_empty(0, x.shape[1], 0, x.shape[3]) for x in (key, value)]
+        self.layout += [value.new_empty(0, x.shape[1], 0, x.shape[2]) for x in (key, value)]
         self.windows.append(options.get("sliding_window"))
         self.options |= {name for name, x in options.items() if x is not None and x is not False}
-        return query.new_zeros(1, query.shape[2], query.shape[1], value.shape[3])
+        return query.new_zeros(*query.shape[:2], value.shape[2])
 
 
 def packed_layout(model: Any) -> KVCache | None:
@@ -36,20 +44,28 @@ def packed_layout(model: Any) -> KVCache | None:
     layers = DynamicCache(config=model.config).layers
     if any(type(layer) not in (DynamicLayer, DynamicSlidingWindowLayer) for layer in layers):
         return None
+    probe = _LayerProbe(model.device)
     try:
-        probe = _LayerProbe(model.device)
         forward(model, probe, [0])
-        windows = [getattr(layer, "sliding_window", None) for layer in layers]
-        if probe.windows[: len(windows)] != windows or probe.options - _UNDERSTOOD_OPTIONS:
-            return None
-        cache = [x.new_zeros(2, x.shape[1], len(_FIRST), x.shape[3]) for x in probe.layout]
-        openings = [Chunk(_FIRST[:-1], 0), Chunk(_SECOND[:-1], 0)]
-        endings = [Chunk(tokens[-1:], len(tokens) - 1) for tokens in (_FIRST, _SECOND)]
-        forward(model, PackedPass(openings, cache, model.device), [0])
-        logits = forward(model, PackedPass(endings, cache, model.device), [0, 1])
-    except (TypeError, ValueError, IndexError, AttributeError, RuntimeError):
-        return None  # A real fault of the model shows again on the other path.
-    return probe.layout if _is_true_output(model, logits) else None
+    except _MISFITS:
+        return None
+    windows = sliding_windows(model)
+    if probe.windows[: len(windows)] != windows or probe.options - _UNDERSTOOD_OPTIONS:
+        return None
+    return probe.layout
+
+
+def packs_truly(model: Any, layout: KVCache, run: Forward) -> bool:
+    """Whether packed passes through `run` give the true output."""
+    cache = [x.new_zeros(2, x.shape[1], len(_FIRST), x.shape[3]) for x in layout]
+    openings = [Chunk(_FIRST[:-1], 0), Chunk(_SECOND[:-1], 0)]
+    endings = [Chunk(tokens[-1:], len(tokens) - 1) for tokens in (_FIRST, _SECOND)]
+    try:
+        run(PackedPass(openings, cache, model.device), [0])
+        logits = run(PackedPass(endings, cache, model.device), [0, 1])
+    except _MISFITS:
+        return False
+    return _is_true_output(model, logits)
 
 
 def tolerates_padding(model: Any) -> bool:

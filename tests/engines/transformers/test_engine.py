@@ -14,11 +14,20 @@ from peft import LoraConfig, get_peft_model
 from spasm_hub.common.errors import SpasmError
 from spasm_hub.engines.base import ContextOverflow, Request
 from spasm_hub.engines.chat_template import render
-from spasm_hub.engines.transformers import TransformersEngine, packed_batch
+from spasm_hub.engines.loading import load_chat_model
+from spasm_hub.engines.products import bfloat16_is_faster
+from spasm_hub.engines.transformers import TransformersEngine, decoder, packed_batch
+from spasm_hub.recipes.models import ModelSpec
 from tests.support.tiny_models import ask, by_generate, tiny_model, tiny_tokenizer
 
 SLIDING = {"sliding_window": 16, "layer_types": ["sliding_attention", "full_attention"]}
 EXPERTS = {"num_experts_per_tok": 2, "num_local_experts": 4}
+MULTIPLIERS = {
+    "attention_multiplier": 0.2,
+    "embedding_multiplier": 3.0,
+    "residual_multiplier": 0.5,
+    "logits_scaling": 4.0,
+}
 LONGROPE = {
     "rope_type": "longrope",
     "rope_theta": 1e4,
@@ -37,6 +46,9 @@ LINEAR = {
 ARCHITECTURES = {
     "llama": (True, {}),
     "qwen3": (True, {}),
+    "qwen2": (True, SLIDING | {"use_sliding_window": True}),
+    "smollm3": (True, {"no_rope_layers": [1, 0]}),
+    "granite": (True, MULTIPLIERS),
     "gpt2": (True, {}),
     "mistral": (True, {"sliding_window": 16}),
     "mixtral": (True, EXPERTS),
@@ -106,6 +118,7 @@ def test_greedy_output_equals_generate(kind):
     engine, passes = warm(model)
     calls = converse(engine, seed=0, dialogues=3, turns=2)
     assert (sum(passes) < sum(done.input_tokens for _, done in calls)) == keeps_cache
+    assert bool(engine._decoder) == (kind in decoder.MODEL_TYPES)
     for request, completion in calls:
         assert completion.sampled_ids == by_generate(model, request)
 
@@ -319,3 +332,43 @@ def test_half_precision_takes_the_fast_path():
     complete(engine, ask("a", max_tokens=1))
     complete(engine, ask("a", max_tokens=1))
     assert passes[-1] == 1
+
+
+@pytest.mark.parametrize("name", ["model.layers.0", "model.layers.1.self_attn.k_proj"])
+@pytest.mark.parametrize("early", [True, False])
+def test_a_hook_on_a_live_model_takes_effect_whenever_it_is_added(name, early):
+    model = tiny_model()
+    plain = by_generate(model, ask("Hello."))
+    engine = engine_on(model) if early else warm(model)[0]
+    if not early:
+        complete(engine, ask("Other.", system="Other."))
+    model.get_submodule(name).register_forward_hook(lambda _, __, output: -output)
+    (completion,) = complete(engine, ask("Hello."))
+    assert completion.sampled_ids != plain
+    if early:  # Otherwise the prompts' common start is cached from before the hook.
+        assert completion.sampled_ids == by_generate(model, ask("Hello."))
+
+
+def test_a_model_that_only_looks_like_a_llama_keeps_its_own_pass():
+    model = tiny_model()
+    model.model.layers[0].mlp.act_fn = torch.nn.Tanh()
+    (completion,) = complete(engine_on(model), ask("Hello."))
+    assert completion.sampled_ids == by_generate(model, ask("Hello."))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "auto"])
+def test_a_model_published_in_16_bits_is_rounded_only_if_its_dtype_is_auto(tmp_path, dtype):
+    model = tiny_model("qwen2", initializer_range=0.1).bfloat16()
+    model.save_pretrained(tmp_path)
+    tiny_tokenizer().save_pretrained(tmp_path)
+
+    async def share(engine):
+        async with engine:
+            return (await engine.choose(ask("Hello."), ["a", "b", "c"])).probabilities[0]
+
+    exact = load_chat_model(spec := ModelSpec(engine="transformers", model=str(tmp_path)))
+    found = asyncio.run(share(TransformersEngine(spec.model_copy(update={"dtype": dtype}))))
+    exact.model.register_forward_hook(lambda *_: None)  # So that the stock pass runs.
+    error = abs(found - asyncio.run(share(engine_on(exact))))
+    assert error < 0.005
+    assert (error > 1e-6) == (dtype == "auto" and bfloat16_is_faster())
