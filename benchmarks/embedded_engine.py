@@ -1,9 +1,11 @@
-"""Output tokens per second of the `transformers` engine, padded-batch `generate` and vLLM.
+"""Output tokens per second of the `transformers` engine and its peers.
 
-    python -m benchmarks.embedded_engine [WORKLOAD...] [--vllm-python PYTHON]
+    python -m benchmarks.embedded_engine [WORKLOAD...] [--checkout FOLDER] [--vllm-python PYTHON]
+        [--llama-server PROGRAM --gguf FILE] [--avx2]
 
-Every contender runs the same model in float32 on the CPU, in a process of its own, and samples the
-same number of tokens for each line: nobody may end a line early. Loading is not timed.
+Every contender runs the same model on the CPU, in a process of its own, and samples the same number
+of tokens for each line: nobody may end a line early. Loading is not timed. All compute in float32,
+except llama.cpp, which uses the weights of its file, and `auto`, the engine with `dtype: auto`.
 """
 
 import asyncio
@@ -13,17 +15,28 @@ import random
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
 
+from benchmarks.llama_cpp import llama_server
 from spasm_hub.corpus.records import Briefing, Line, Message, Speaker
 from spasm_hub.generation.projection import project
 from spasm_hub.recipes.models import ModelSpec
 
 TEMPERATURE = 0.7
+AT_ONCE = 32  # Dialogues.
+AVX2 = {
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "FBGEMM_ENABLE_INSTRUCTIONS": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+}
 PEOPLE = [
     ("a night nurse in Leeds", "sleeping badly", "worn out"),
     ("a baker in Lyon", "a rising rent", "anxious"),
@@ -59,6 +72,7 @@ WORKLOADS = {
     "ragged": Workload(tokens=(8, 56)),
     "360m": Workload(size="360M", lines=4),
     "tenfold": Workload(dialogues=320),
+    "short": Workload(dialogues=16, lines=2, tokens=(16, 16)),
 }
 
 
@@ -82,8 +96,8 @@ def next_speaker(lines: list[Line]) -> Speaker:
 async def converse(
     workload: Workload, speak: Speak, release: Callable[[str], None] = lambda _: None
 ) -> tuple[int, float]:
-    """Tokens and seconds, with 32 dialogues at a time and no barrier between their turns."""
-    window = asyncio.Semaphore(32)
+    """Tokens and seconds, with no barrier between the turns of the dialogues under way."""
+    window = asyncio.Semaphore(AT_ONCE)
 
     async def dialogue(number: int) -> int:
         lines: list[Line] = []
@@ -117,7 +131,7 @@ def load(workload: Workload) -> tuple[Any, Any]:
     return model, tokenizer
 
 
-async def ours(workload: Workload) -> tuple[int, float]:
+async def ours(workload: Workload, dtype: str = "float32") -> tuple[int, float]:
     from spasm_hub.engines.base import Request
     from spasm_hub.engines.transformers import TransformersEngine
 
@@ -126,7 +140,7 @@ async def ours(workload: Workload) -> tuple[int, float]:
         completion = await engine.complete(request)
         return completion.text, completion.output_tokens
 
-    async with TransformersEngine.from_model(*load(workload)) as engine:
+    async with TransformersEngine.from_model(*load(workload), dtype=dtype) as engine:
         return await converse(workload, speak, engine.release)
 
 
@@ -189,42 +203,97 @@ async def vllm(workload: Workload) -> tuple[int, float]:
         engine.shutdown()
 
 
-CONTENDERS = {"ours": ours, "padded": padded, "vllm": vllm}
+async def llama_cpp(workload: Workload, program: str, gguf: str) -> tuple[int, float]:
+    """Each speaker keeps a slot of its own, so the server reads no text twice."""
+    import torch
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(workload.spec.model)
+    spoken: Counter[str] = Counter()
+
+    async def speak(messages: list[Message], length: int, session: str) -> tuple[str, int]:
+        slot = int(session) % AT_ONCE + spoken[session] % 2 * AT_ONCE if session.isdigit() else -1
+        spoken[session] += 1
+        ids = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_dict=False)
+        sampling = {"n_predict": length, "temperature": TEMPERATURE, "ignore_eos": True}
+        body = {"prompt": ids, "id_slot": slot, "return_tokens": True, **sampling}
+        async with client.post("/completion", json=body) as response:
+            reply = await response.json()
+        text = tokenizer.decode(reply["tokens"], skip_special_tokens=True)
+        return text, reply["tokens_predicted"]
+
+    async with llama_server(program, gguf, 2 * AT_ONCE, torch.get_num_threads()) as client:
+        return await converse(workload, speak)
 
 
-def measure(python: str, contender: str, workload: str) -> tuple[int, float]:
-    command = [python, "-m", "benchmarks.embedded_engine", workload, "--here", contender]
-    result = subprocess.run(command, capture_output=True, text=True)
+def measure(python: str, folder: Path, arguments: list[str]) -> tuple[int, float]:
+    """Runs the copy of this script that lies in `folder`, on the package that lies there."""
+    command = [python, "-m", "benchmarks.embedded_engine", *arguments]
+    environment = os.environ | {"PYTHONPATH": str(folder)}
+    result = subprocess.run(command, capture_output=True, text=True, cwd=folder, env=environment)
     if result.returncode:
-        raise click.ClickException(f"{contender} failed:\n{result.stderr[-3000:]}")
+        raise click.ClickException(f"{' '.join(command)} failed:\n{result.stderr[-3000:]}")
     return json.loads(result.stdout.rpartition("RESULT ")[2].splitlines()[0])
+
+
+EXISTING = click.Path(exists=True, resolve_path=True)
 
 
 @click.command(help=__doc__)
 @click.argument("workloads", nargs=-1, type=click.Choice(list(WORKLOADS)))
+@click.option("--checkout", type=EXISTING, help="Another clone of this project, to compare with.")
 @click.option("--vllm-python", help="The Python of an environment with vLLM and spasm-hub.")
+@click.option("--llama-server", "program", type=EXISTING, help="llama.cpp's server.")
+@click.option("--gguf", type=EXISTING, help="The workload's model, converted for llama.cpp.")
 @click.option("--padded/--no-padded", "with_padded", default=True, help="The slow baseline.")
-@click.option("--here", type=click.Choice(list(CONTENDERS)), hidden=True)
+@click.option("--auto", is_flag=True, help="Also run the engine with `dtype: auto`.")
+@click.option("--avx2", is_flag=True, help="Hold PyTorch's libraries to AVX2.")
+@click.option("--here", hidden=True)
 def main(
-    workloads: tuple[str, ...], vllm_python: str | None, with_padded: bool, here: str | None
+    workloads: tuple[str, ...],
+    checkout: str | None,
+    vllm_python: str | None,
+    program: str | None,
+    gguf: str | None,
+    with_padded: bool,
+    auto: bool,
+    avx2: bool,
+    here: str | None,
 ) -> None:
+    if bool(program) != bool(gguf):
+        raise click.UsageError("--llama-server and --gguf go together.")
     if here:
-        print("RESULT", json.dumps(asyncio.run(CONTENDERS[here](WORKLOADS[workloads[0]]))))
+        contenders: dict[str, Any] = {
+            "ours": ours,
+            "auto": partial(ours, dtype="auto"),
+            "padded": padded,
+            "vllm": vllm,
+            "llama.cpp": partial(llama_cpp, program=program, gguf=gguf),
+        }
+        print("RESULT", json.dumps(asyncio.run(contenders[here](WORKLOADS[workloads[0]]))))
         return
-    pythons = {
-        "ours": sys.executable,
-        "padded": with_padded and sys.executable,
-        "vllm": vllm_python,
+    if avx2:
+        os.environ |= AVX2
+    python, root = sys.executable, Path(__file__).parents[1]
+    runs: dict[str, Any] = {
+        "ours": (python, root, ["ours"]),
+        "auto": auto and (python, root, ["auto"]),
+        "checkout": checkout and (python, Path(checkout), ["ours"]),
+        "llama.cpp": program
+        and (python, root, ["llama.cpp", "--llama-server", program, "--gguf", gguf]),
+        "vllm": vllm_python and (vllm_python, root, ["vllm"]),
+        "padded": with_padded and (python, root, ["padded"]),
     }
     for name in workloads or ["equal"]:
         print(f"{name}: {WORKLOADS[name]}")
         rates = {}
-        for contender, python in pythons.items():
-            if python:
-                tokens, seconds = measure(python, contender, name)
+        for contender, run in runs.items():
+            if run:
+                interpreter, folder, arguments = run
+                tokens, seconds = measure(interpreter, folder, [name, "--here", *arguments])
                 rates[contender] = tokens / seconds
                 print(
-                    f"  {contender:7}{tokens:7,} tokens {seconds:6.1f} s {rates[contender]:6.0f} "
+                    f"  {contender:10}{tokens:7,} tokens {seconds:6.1f} s {rates[contender]:6.0f} "
                     f"tokens/s   ours is {rates['ours'] / rates[contender]:.2f}x",
                     flush=True,
                 )
