@@ -6,6 +6,7 @@ sentences: a new version of the segmenter must not move a persona.
 
 import re
 import unicodedata
+from functools import lru_cache
 from string import punctuation
 
 from spasm_hub.common.hashing import digest
@@ -65,8 +66,9 @@ def rewritten_id(id_: str, description: str) -> str:
     return prefix + digest(prefix, wording_id(description))[_WRITTEN_PREFIX:]
 
 
+@lru_cache(maxsize=1024)  # A persona stands in many rows.
 def is_written_id(id_: str, description: str) -> bool:
-    return id_ == rewritten_id(id_, description)
+    return len(id_) > _WRITTEN_PREFIX and id_ == rewritten_id(id_, description)
 
 
 def is_id_of(id_: str, description: str) -> bool:

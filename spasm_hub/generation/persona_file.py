@@ -78,5 +78,5 @@ def _persona(row: Row, origin: str) -> Persona:
 
 def written_id_in(row: Row, description: str) -> str | None:
     """A persona that was written from a dialogue keeps its split only with its id."""
-    id_ = cell_text(row.get("persona_id"))
-    return id_ if id_ and is_written_id(id_, description) else None
+    id_ = cell_text(cell) if (cell := row.get("persona_id")) else ""
+    return id_ if is_written_id(id_, description) else None

@@ -101,8 +101,8 @@ class Converter:
         persona, briefing = self._briefed(
             cell_text(described), tuple(fields.items()), tuple(scenario.items())
         )
-        if persona and "persona_id" in row:
-            persona = replace(persona, stored_id=written_id_in(row, persona.description))
+        if persona and (written_id := written_id_in(row, persona.description)):
+            persona = replace(persona, stored_id=written_id)
         if prompt := "\n\n".join(prompts) or cell_text(row.get(jobs["system"])):
             briefing = replace(briefing, responder_prompt=prompt)
         self.joined += joined
