@@ -21,7 +21,7 @@ _WORDS_TO_EXPECT_ONE = 15
 _STEM = 5
 _PARTS = ("persona", "manner", "goal")
 _LABEL = re.compile(
-    rf"(?:^[\W\d_]{{0,8}}|(?<=[.。])\W{{0,4}})({'|'.join(_PARTS)})[*_\" ]*(?:[:：][*_]*|$)",
+    rf"(?:^[\W\d_]{{0,8}}|(?<=[.。\"])[ *,]{{0,3}}\"?)({'|'.join(_PARTS)})[*_\" ]*(?:[:：][*_]*|$)",
     re.I | re.M,
 )
 _MARKER = re.compile(rf"\[(?:{'|'.join(get_args(Kind))})\]")
@@ -90,6 +90,6 @@ def _runs(texts: Iterable[str], length: int) -> set[Run]:
     }
 
 
-def _stems(text: str, language: str | None) -> set[str]:
+def _stems(text: str, language: str) -> set[str]:
     lists = load_language(language)
     return {word[:_STEM] for word in {*words(text)} - lists.function_words - lists.filler_words}

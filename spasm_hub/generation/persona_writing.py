@@ -78,15 +78,14 @@ def persona_key(real: RealDialogue) -> str:
 def writer_prompt(real: RealDialogue, fault: str | None = None) -> list[Message]:
     """`fault` is why the last try was rejected. All but the last message is the same for all."""
     texts = prompts("real_personas")
-    language = "stated" if real.language else "unknown"
-    if real.language and load_language(real.language).code == ENGLISH:
-        language = "english"
 
     def task(messages: list[str], roles: Roles, request: str) -> str:
         rows = "\n".join(f"> {text}" for text in messages)
         return fill(texts["user"], vars(roles) | {"messages": rows, "language": request.strip()})
 
-    request = fill(texts["language"][language], {"language": language_name(real.language)})
+    request = ""
+    if load_language(real.language).code != ENGLISH:
+        request = fill(texts["language"], {"language": language_name(real.language)})
     request += f" {texts['hints'].get(fault, '')}"
     return [
         *chat(texts["system"], task(texts["example"]["messages"], _EXAMPLE_ROLES, "")),

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Self
 
 from spasm_hub.common.errors import SpasmError
 from spasm_hub.common.hashing import digest
+from spasm_hub.common.language_detection import other_language
+from spasm_hub.common.languages import ENGLISH
 from spasm_hub.common.text import words
 from spasm_hub.corpus.dataset_settings import Splits
 from spasm_hub.corpus.identity import split_key
@@ -35,7 +37,7 @@ class RealDialogue:
     messages: list[str]  # The client's.
     habits: WritingHabits
     roles: Roles
-    language: str | None
+    stated_language: str | None
     scenario: Scenario
     source: str | None
 
@@ -56,10 +58,15 @@ class RealDialogue:
             messages=messages,
             habits=WritingHabits.of(said or [""]),
             roles=roles,
-            language=dialogue.language,
+            stated_language=dialogue.language,
             scenario=dialogue.scenario,
             source=dialogue.source,
         )
+
+    @property
+    def language(self) -> str:
+        """Told only to keep to the messages' language, a small writer adds a translation."""
+        return self.stated_language or other_language("\n".join(self.messages)) or ENGLISH
 
     @property
     def has_words(self) -> bool:

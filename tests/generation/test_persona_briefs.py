@@ -39,6 +39,7 @@ def real(*texts):
         f"1. PERSONA: {WHO}\r\n2. MANNER: {MANNER}\r\n3. GOAL: {GOAL}",
         f'```json\n{{\n  "persona": "{WHO}",\n  "manner": "{MANNER}",\n  "goal": "{GOAL}"\n}}\n```',
         BRIEF.replace("\n", " "),
+        f'{{"persona": "{WHO}", "manner": "{MANNER}", "goal": "{GOAL}"}}',
         f"Goal：{GOAL}\nPersona：{WHO}\nManner：{MANNER}",
         BRIEF.replace(WHO, f"{WHO} Your e-mail is kim.b@fastmail.com. Your phone is [phone]."),
         BRIEF.replace(GOAL, f'{GOAL} You say "{OPENING}".'),
@@ -49,7 +50,7 @@ def test_a_brief_is_read_however_it_is_dressed_and_loses_its_faulty_sentences(re
 
 
 def test_a_quoted_habit_keeps_its_quotation_marks():
-    manner = 'You often end with "thx"'
+    manner = 'You often end with "thx."'
     assert manner in read_brief(Completion(BRIEF.replace(MANNER, manner)), real())[0]
 
 
@@ -98,7 +99,11 @@ def test_a_brief_that_cannot_be_used_says_why(reply, reason):
 
 def test_a_brief_in_another_script_is_read():
     reply = Completion("Persona: 你买的水壶漏水了。\nManner: 你的消息很短。\nGoal: 你想要退款。")
-    assert read_brief(reply, real("我的水壶漏水，可以退货吗", "可以"))[1] == "你想要退款。"
+    person = real("我的水壶买来两天就开始漏水了，请问可以退货吗", "可以")
+    assert writer_prompt(person)[-1]["content"].endswith("write the rest in Chinese.")
+    assert writer_prompt(real())[-1]["content"].endswith("Describe this person.")
+    description, goal = read_brief(reply, person)
+    assert goal == "你想要退款。" and description.endswith("你通常不写句末标点。")
 
 
 def test_the_writer_reads_the_clients_lines_alone_redacted_and_bounded():

@@ -21,10 +21,7 @@ example:
     Persona: You are new to gardening and grow tomatoes on a balcony. You have relied on a neighbour's advice, and are a little annoyed to find it wrong.
     Manner: You are casual and blunt, and grumble with an "ugh" before you agree.
     Goal: You want to find out why the lower leaves of your tomatoes are turning yellow.
-language:
-  english: ""
-  stated: Keep the three labels in English, and write the rest in {language}.
-  unknown: Keep the three labels in English, and write the rest in the language of the messages.
+language: Keep the three labels in English, and write the rest in {language}.
 # Added for the next try.
 hints:
   unreadable_brief: 'Write three lines of whole sentences, which start with "Persona:", "Manner:" and "Goal:".'
