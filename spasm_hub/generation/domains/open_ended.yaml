@@ -1,4 +1,4 @@
-description: Two strangers ask them about each other; one of them has a life story and traits.
+description: Two strangers get to know each other; one of them has a life story and traits.
 language: en
 roles: {client: speaker, responder: stranger}
 

@@ -52,7 +52,7 @@ scenarios:
     order: F-6034
     item: a set of towels
     situation: You ordered them last night, and picked your old office by mistake.
-    new_address: 7 Sample Street, Eastbury
+    new_address: 7 Example Street, Eastbury
   - goal: cancel the order
     order: G-7781
     item: a coffee grinder
