@@ -52,5 +52,15 @@ def clean_text(text: str) -> str:
     return _CONTROL.sub("", _LINE_END.sub("\n", whole))
 
 
+def shortened(text: str, most: int) -> str:
+    """At most this many characters, of which the last is "…" if any were cut."""
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def counted(number: int, noun: str = "", plural: str = "") -> str:
+    """Such as "1 line" or "1,200 lines"."""
+    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}" if noun else f"{number:,}"
+
+
 def _spaced(text: str) -> str:
     return text.casefold().encode(errors="replace").translate(_AS_SPACE).decode()

@@ -11,6 +11,7 @@ import yaml
 from matplotlib.figure import Figure
 
 from spasm_hub.common.tables import Row
+from spasm_hub.common.text import shortened
 from spasm_hub.corpus.dataset import BuiltDataset
 from spasm_hub.corpus.reasons import explain
 from spasm_hub.dataset_card import markdown
@@ -116,4 +117,4 @@ class Body:
 
 
 def _shorten(text: str) -> str:
-    return text if len(text) <= SAMPLE_CHARACTERS else f"{text[:SAMPLE_CHARACTERS]} […]"
+    return shortened(text, SAMPLE_CHARACTERS)

@@ -8,6 +8,7 @@ import orjson
 
 from spasm_hub.common.display import Displayed
 from spasm_hub.common.errors import SpasmError
+from spasm_hub.common.output_files import writable
 from spasm_hub.common.tables import Row
 from spasm_hub.common.text import clean_text
 from spasm_hub.corpus.dataset import BuiltDataset, DatasetSource, open_dataset
@@ -118,7 +119,4 @@ def _destination(dataset: BuiltDataset, out: str | os.PathLike[str] | None) -> P
         )
     if path.resolve() in {(dataset.folder / name).resolve() for name in dataset.manifest.files}:
         raise SpasmError(f"{path} is part of the dataset. Give --out another name.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise SpasmError(f"{path} cannot be written. Give --out another place.")
-    return path
+    return writable(path, "--out")

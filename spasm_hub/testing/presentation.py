@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from spasm_hub.common.bootstrap import Estimate
 from spasm_hub.common.tables import Row
-from spasm_hub.common.text import clean_text
+from spasm_hub.common.text import clean_text, counted
 from spasm_hub.common.text_table import text_table
-from spasm_hub.reporting.presentation.labels import NONE, counted, field, listed, number
+from spasm_hub.reporting.presentation.labels import NONE, field, listed, number
 from spasm_hub.reporting.presentation.page import templates
 from spasm_hub.reporting.presentation.tables import Cell, Rows, Table, estimate
 from spasm_hub.testing.faults.fault import KINDS

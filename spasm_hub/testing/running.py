@@ -1,6 +1,5 @@
 """`test`: one run of a recipe, read as a test of its responders."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +8,7 @@ import orjson
 
 from spasm_hub.common.display import Displayed
 from spasm_hub.common.errors import SpasmError, suggest
+from spasm_hub.common.output_files import writable
 from spasm_hub.common.tables import Row, column_name
 from spasm_hub.corpus.metrics import MetricDeclaration
 from spasm_hub.generation.scenarios import field_names
@@ -75,8 +75,8 @@ def test(
     requirements = [read_requirement(text, declared, agents) for text in _listed(require)]
     fields = None if by is None else [_field(name, workload) for name in _listed(by)]
     name = "recipe" if isinstance(recipe, Mapping | Recipe) else Path(recipe).stem
-    junit_file = _writable(junit, "--junit", ".xml") if junit else None
-    page_file = _writable(html, "--html", ".html", ".htm") if html else None
+    junit_file = _output_file(junit, "--junit", ".xml") if junit else None
+    page_file = _output_file(html, "--html", ".html", ".htm") if html else None
 
     with FreshStore(Path(out or Path("runs", name)).expanduser()) as store:
         outcome = fill_store(store, workload, metrics)
@@ -141,15 +141,12 @@ def _usual_fields(workload: Workload, trials: Sequence[Trial]) -> list[str]:
     return [n for n in first if 1 < len({t.fields.get(n) for t in trials}) <= _MOST_DEFAULT_GROUPS]
 
 
-def _writable(file: Folder, option: str, *suffixes: str) -> Path:
+def _output_file(file: Folder, option: str, *suffixes: str) -> Path:
     """Checked before anything is paid for."""
     path = Path(file).expanduser()
     if path.suffix.lower() not in suffixes or path.is_dir():
         raise SpasmError(f"{option} takes a file whose name ends in {suffixes[0]}, not {path}.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise SpasmError(f"{path} cannot be written. Give {option} another place.")
-    return path
+    return writable(path, option)
 
 
 def _transcripts(trials: Sequence[Trial], metrics: Sequence[MetricDeclaration]) -> Row:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from spasm_hub.common.tables import Row
-from spasm_hub.common.text import clean_text
+from spasm_hub.common.text import clean_text, shortened
 from spasm_hub.corpus.metrics import MetricDeclaration
 from spasm_hub.corpus.redaction import policy_for, redact
 from spasm_hub.testing.faults.fault import KINDS
@@ -70,12 +70,8 @@ def as_text(shown: Row, width: int = _LONGEST) -> str:
     rows = [f"{shown['agent']}, {shown['case']}", shown["scenario"] or shown["persona"]]
     rows += shown["notes"]
     rows += [f"  {line['speaker']}: {line['text']}" for line in shown["lines"]]
-    return "\n  ".join(_cut(row.replace("\n", " "), width) for row in rows)
+    return "\n  ".join(shortened(row.replace("\n", " "), width) for row in rows)
 
 
 def _shown(text: str) -> str:
-    return _cut(redact(clean_text(text), _NO_KEYS)[0], _LONGEST)
-
-
-def _cut(text: str, width: int) -> str:
-    return text if len(text) <= width else f"{text[: width - 1]}…"
+    return shortened(redact(clean_text(text), _NO_KEYS)[0], _LONGEST)

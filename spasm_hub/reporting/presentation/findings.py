@@ -2,9 +2,10 @@
 
 from spasm_hub.common.bootstrap import MIN_PERSONAS
 from spasm_hub.common.tables import Row
+from spasm_hub.common.text import counted
 from spasm_hub.reporting.measures.columns import Score
 from spasm_hub.reporting.presentation import labels, people
-from spasm_hub.reporting.presentation.labels import HISTORIES, counted, listed, number
+from spasm_hub.reporting.presentation.labels import HISTORIES, listed, number
 from spasm_hub.reporting.presentation.problems import filters, problems
 from spasm_hub.reporting.presentation.tables import estimate, score_breakdowns
 

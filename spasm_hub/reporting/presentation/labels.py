@@ -107,10 +107,6 @@ def field(name: str) -> str:
     return name.replace("_", " ")
 
 
-def counted(number: int, noun: str = "") -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}" if noun else f"{number:,}"
-
-
 def listed(parts: Iterable[str], word: str = "and") -> str:
     *others, last = parts
     return f"{', '.join(others)} {word} {last}" if others else last

@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from spasm_hub.common.bootstrap import MIN_PERSONAS, RESAMPLES
 from spasm_hub.common.tables import Row
+from spasm_hub.common.text import counted
 from spasm_hub.reporting.presentation import figures, labels, people, problems, tables
 from spasm_hub.reporting.presentation.drawing import COLOURS, render
 
@@ -28,7 +29,7 @@ def templates(package: str, **options: Any) -> Environment:
         min_personas=MIN_PERSONAS,
         resamples=RESAMPLES,
     )
-    environment.filters["counted"] = labels.counted
+    environment.filters["counted"] = counted
     return environment
 
 

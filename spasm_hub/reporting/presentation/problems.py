@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from spasm_hub.common.tables import Row
+from spasm_hub.common.text import counted
 from spasm_hub.corpus.reasons import explain
 from spasm_hub.corpus.records import AGENT_ERROR
 from spasm_hub.reporting.presentation import labels
-from spasm_hub.reporting.presentation.labels import counted, listed, share
+from spasm_hub.reporting.presentation.labels import listed, share
 from spasm_hub.validation.copies import CopiedLines
 
 NAMED_REASONS = 3

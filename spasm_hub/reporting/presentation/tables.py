@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from spasm_hub.common.bootstrap import Estimate
 from spasm_hub.common.tables import Row
+from spasm_hub.common.text import counted
 from spasm_hub.corpus.manifest import Source
 from spasm_hub.corpus.reasons import explain
 from spasm_hub.reporting.measures.columns import Score
@@ -80,7 +81,7 @@ def _group_table(groups: list[Row], key: str | None, numbers: list[str], rows: R
 
 
 def _size(group: Row) -> Cell:
-    return Cell(f"{group['dialogues']:,}", labels.counted(group["personas"], "persona"))
+    return Cell(f"{group['dialogues']:,}", counted(group["personas"], "persona"))
 
 
 def overall(groups: list[Row], scores: Sequence[Score], brief: bool = False) -> Table:
