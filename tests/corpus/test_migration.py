@@ -43,7 +43,7 @@ def test_a_scan_keeps_every_value_and_adds_the_new_columns(hub):
 
 
 def test_the_copies_in_an_old_dataset_are_no_targets():
-    dataset = open_dataset("examples/ablation")
+    dataset = open_dataset(FORMAT_1.parents[1] / "format_1_copies")
     copies = kept = 0
     for row in dataset.scan("default").collect().iter_rows(named=True):
         texts = [message["content"] for message in row["messages"]]
@@ -52,7 +52,7 @@ def test_the_copies_in_an_old_dataset_are_no_targets():
         good = {*sft_targets(row, dataset.manifest.metrics), *(at for at in labels if labels[at])}
         assert not good & exact
         copies, kept = copies + len(exact), kept + len(good)
-    assert min(copies, kept) > 100
+    assert min(copies, kept) > 20
 
 
 @pytest.mark.parametrize("change", [{"judge": []}, {"judge": {"versions": 3}}, {"settings": "x"}])

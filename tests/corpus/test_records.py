@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 from spasm_hub.corpus.records import AGENT_ERROR, Dialogue, ToolCall
 from tests.support.runs import make_dialogue
 
-RELEASED = Path(__file__).parents[2] / "examples/ablation/data/advice/ecp"
+RELEASED = Path(__file__).parents[1] / "formats/format_1_copies/data/advice/ecp"
 
 
 def test_a_row_of_format_1_loads_and_keeps_its_id():

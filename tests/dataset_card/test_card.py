@@ -172,10 +172,10 @@ def test_the_languages_are_in_the_metadata(dataset):
 
 
 def test_the_card_of_an_older_dataset_gives_its_share_of_copies():
-    dataset = open_dataset(Path(__file__).parents[2] / "examples" / "ablation")
+    dataset = open_dataset(Path(__file__).parents[1] / "formats" / "format_1_copies")
     flags = [f for chat in dataset.scan().collect()["messages"] for f in copies(to_lines(chat))]
     assert f"({sum(flags):,} of {len(flags):,}) copy or nearly copy" in render_card(dataset)
-    assert sum(flags) > 142
+    assert sum(flags) > len(flags) / 3
 
 
 def test_a_small_datasets_card_is_short(card, tmp_path):

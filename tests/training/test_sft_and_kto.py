@@ -119,14 +119,14 @@ def test_the_responder_is_trained_by_the_metrics_on_it(method, model, recipe, tm
 
 
 def test_a_format_1_dataset_trains_without_its_copies(model, tmp_path):
-    example = Path(__file__).parents[2] / "examples/ablation"
+    example = Path(__file__).parents[1] / "formats" / "format_1_copies"
     stored = pl.read_parquet(example / "sft/train-*.parquet")
     exact = sum(
         row["completion"][0]["content"] in [message["content"] for message in row["prompt"]]
         for row in stored.iter_rows(named=True)
     )
     trained = train_sft(example, model=model, out=tmp_path, max_steps=1, batch_size=2)
-    assert exact > 50 and 0 < trained.counts["lines"] <= len(stored) - exact
+    assert exact > 10 and 0 < trained.counts["lines"] <= len(stored) - exact
 
 
 def test_a_run_of_the_first_release_resumes_with_its_own_batch(dataset, model, tmp_path):

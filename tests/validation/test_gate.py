@@ -298,12 +298,12 @@ def test_a_changed_domain_file(dataset):
 
 
 def test_an_older_dataset_is_valid_and_its_copies_are_counted(monkeypatch):
-    example = Path(__file__).parents[2] / "examples" / "ablation"
+    example = Path(__file__).parents[1] / "formats" / "format_1_copies"
     result = validate(example)
-    assert (result.ok, result.copies.lines, result.copies.sampled) == (True, 1920, False)
+    assert (result.ok, result.copies.lines, result.copies.sampled) == (True, 384, False)
     assert result.copies.share > 1 / 3
-    monkeypatch.setattr("spasm_hub.validation.copies.MAX_COUNTED_DIALOGUES", 60)
+    monkeypatch.setattr("spasm_hub.validation.copies.MAX_COUNTED_DIALOGUES", 16)
     sample = validate(example).copies
-    assert sample.lines < 1920 / 2
+    assert sample.lines < 384 * 0.75
     assert "in a sample" in str(sample)
     assert sample.share == pytest.approx(result.copies.share, abs=0.1)

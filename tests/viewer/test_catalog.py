@@ -11,7 +11,7 @@ from spasm_hub.viewer.catalog import Catalog
 from spasm_hub.viewer.query import Query
 from tests.support.runs import make_dataset, make_run
 
-FORMAT_1 = Path(__file__).parents[2] / "examples" / "ablation"
+FORMAT_1 = Path(__file__).parents[1] / "formats" / "format_1_copies"
 
 
 def says(row, *words):
