@@ -24,7 +24,7 @@ dialogues:
   tool_calls: The responder's calls of its tools, which the client did not see. Each has its name, arguments, result, and the index in messages of the line that followed it
   num_turns: Utterances of both speakers
   stop_reason: Why it ended, such as natural or max_turns
-  agent_error: The error of the agent under test, if the dialogue ended in one
+  agent_error: The type of the error of the agent under test, if the dialogue ended in one
   scored_lines: Lines that a judge or a function scored
   turn_scores: The scores of each line, by its index in messages, with the judge's reasons and any answers given aside
   client_model: The model that played the persona
@@ -36,7 +36,7 @@ dialogues:
   language: The language that its domain or import states
   regenerations: Replies that were generated again
   redacted_lines: Positions in messages of lines in which something was redacted
-  source: Where an imported dialogue came from
+  source: Where an imported dialogue, or the one behind its persona, came from
 
 personas:
   persona_id: As in the dialogues

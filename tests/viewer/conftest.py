@@ -90,7 +90,7 @@ def shop(tmp_path_factory):
             **common,
             tool_calls=[call._replace(name="look_up", result=None)],
             stop_reason="agent_error",
-            agent_error="KeyError: 'order'",
+            agent_error="KeyError (agent.py, line 3)",
         ),
     )
     metrics = [

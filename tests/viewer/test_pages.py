@@ -189,7 +189,7 @@ def test_labels_on_a_users_own_metrics_go_into_agreement(browser, serving, shop,
         expect(page.locator(PRESSED)).to_have_text(["yes", "3", "yes"])
 
         page.get_by_label("Search").fill("money")
-        expect(page.locator(".agent-error")).to_contain_text("KeyError: 'order'")
+        expect(page.locator(".agent-error")).to_contain_text("KeyError (agent.py, line 3)")
         expect(page.locator(".tool")).to_contain_text("No result was reported.")
         expect(page.locator(".line:has(.copy) .speaker")).to_have_text(["3 · client"])
         answer(page, "Did they manage", "no")

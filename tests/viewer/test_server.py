@@ -115,11 +115,11 @@ def test_an_unjudged_import_shows_no_verdict_or_prompt_and_a_rebuild_is_picked_u
 
 
 def test_an_agent_that_failed_before_any_line_is_listed_and_shown(serving, tmp_path):
-    failed = {"stop_reason": "agent_error", "agent_error": "No answer in 60 s"}
+    failed = {"stop_reason": "agent_error", "agent_error": "TimeoutError"}
     dialogue = make_dialogue(briefing=Briefing("You want a refund.", "", ""), **failed)
     with serving(Catalog(build(store_dialogues(tmp_path, dialogue)))) as url:
         _, page = fetch(f"{url}?flagged=1")
-    assert "(no text)" in page and "No answer in 60 s" in page and "0 of 0 answered" in page
+    assert "(no text)" in page and "TimeoutError" in page and "0 of 0 answered" in page
 
 
 def test_a_port_in_use_is_named(serving, catalog):

@@ -66,7 +66,7 @@ def definition(score: Score) -> str:
     meaning += "" if meaning.endswith((".", "?", "!")) or not meaning else "."
     low, high = score["range"]
     if score["is_rate"]:
-        extent = "It is the share of dialogues with a yes"
+        extent = "It is the share of dialogues with a yes, where an unsure verdict counts in part"
     elif score["scale"]:
         extent = "Ratings of {} to {} are mapped onto 0 to 1".format(*score["scale"])
     else:
