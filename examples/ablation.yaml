@@ -12,7 +12,7 @@ personas: {count: 40}
 dialogues_per_persona: 2
 turns: {max: 6, detector: none}
 replies: {temperature: 0, max_tokens: 64, trim: true}
-judge: {model: nli, metrics: [prompt_to_line, line_to_line, drift], every: 2}
+judge: {model: nli, metrics: [prompt_to_line, line_to_line, echo, drift], every: 2}
 dataset:
   name: "ECP ablation on a very small model: SmolLM2-360M-Instruct"
   splits: {validation: 0.1, test: 0.2}
