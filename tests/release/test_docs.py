@@ -22,7 +22,8 @@ from tests.support.scripted import ScriptedEngine
 from tests.support.tiny_models import save_babbler
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TUTOR = ROOT / "docs/guides/train-an-assistant.md"
 MODELS = "HuggingFaceTB/SmolLM2-135M-Instruct|meta-llama/Llama-3.1-8B-Instruct"
 MESSAGES = '[{"role": "user", "content": "Hi."}, {"role": "assistant", "content": "Hello."}'
 
@@ -39,10 +40,17 @@ def commands(script):
             yield shlex.split(call[1], comments=True)
 
 
+def files(page):
+    """Those that the page tells its reader to save."""
+    saved = r"ave this as `([\w.]+)`.*?^```\w+\n(.*?)^```"
+    return dict(re.findall(saved, page.read_text("utf-8"), re.M | re.S))
+
+
 def steps(page):
     for language, text in blocks(page, "sh", "bash", "python"):
-        text = re.sub(MODELS, "./tiny", text).replace("org/", "owner/")
-        yield from [text] if language == "python" else commands(text)
+        if text not in files(page).values():
+            text = re.sub(MODELS, "./tiny", text).replace("org/", "owner/")
+            yield from [text] if language == "python" else commands(text)
 
 
 @pytest.fixture
@@ -60,6 +68,8 @@ def workspace(server, hub, tmp_path, monkeypatch):
     replies = {"max_tokens": 60, "temperature": 1}
     for seed, name in enumerate(["recipe", *SHIPPED]):
         recipe = small_recipe(server, ["prompt_to_line"], seed=seed, replies=replies)
+        if name == "recipe":
+            recipe["personas"]["model"] = "m"
         (path := tmp_path / f"{name}.yaml").write_text(yaml.safe_dump(recipe))
         monkeypatch.setitem(SHIPPED, name, path)
     save_babbler(tmp_path / "tiny")
@@ -71,7 +81,10 @@ def workspace(server, hub, tmp_path, monkeypatch):
     Path("labels.jsonl").write_text(label)
 
 
-def prepare(page):
+def prepare(page, server):
+    for name, text in files(page).items():
+        text = re.sub(MODELS, "./tiny", text).replace("http://127.0.0.1:8000/v1", server.url)
+        Path(name).write_text(text)
     text = page.read_text("utf-8")
     for name in ("quickstart", "paper", "ablation"):
         if f"runs/{name}" in text:
@@ -87,7 +100,9 @@ def run_step(step, capsys):
         exec(step, {})
         return capsys.readouterr().out
     if step[0] == "train" and step[1] != "judge":  # Later options win, so the page's model stays.
-        step[2:2] = ["--model", "tiny", "--max-steps", "1", "--batch-size", "2"]
+        step[2:] = ["--model", "tiny", *step[2:], "--max-steps", "1", "--batch-size", "2"]
+    if step[0] == "evaluate" and "--human" not in step:
+        step += ["--personas", "2"]
     if step[:2] == ["run", "examples/ablation.yaml"]:
         step[1] = "ablation"
     result = CliRunner().invoke(main, step, catch_exceptions=False)
@@ -109,6 +124,7 @@ SAYS = {
     "report": r"Wrote .*\.html|\"by_domain\"",
     "run": r"holds [1-9]\d* dialogues(?s:.*)load_dataset",
     "schema": r'"additionalProperties": false',
+    "test": r"(new . old|after . before) +[+−]?0\.\d{3}",
     "train": r"runs/\w+",
     "validate": r'"ok": true',
     "view": r"is valid",
@@ -118,19 +134,20 @@ PRINTS = {
     "checking-a-judge.md": r"Verdict\(score=[01]",
     "importing.md": r"^0 ",  # The command has imported the file already.
     "in-process-engines.md": r"\w",
+    "make-a-corpus.md": r"'role': 'user'.*'role': 'assistant'",
     "publishing.md": r"^[0-9a-f]{40} \d+ .*load_dataset",
     "report.md": r"report\.html \{'value': [01]",
     "running.md": r"^100 [1-9]\d* [1-9]",
     "simulator.md": r"'role': 'user'.*'role': 'assistant'",
+    "train-a-simulator.md": r"\w",
 }
-GUIDE = ROOT / "docs" / "own-metrics.md"
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if any(steps(page)) and page != GUIDE], ids=lambda p: p.name
+    "page", [page for page in PAGES if any(steps(page)) and page != TUTOR], ids=lambda p: p.name
 )
-def test_commands_and_snippets_do_what_the_page_says(page, workspace, capsys):
-    prepare(page)
+def test_commands_and_snippets_do_what_the_page_says(page, workspace, server, capsys):
+    prepare(page, server)
     for step in steps(page):
         printed = run_step(step, capsys)
         if not isinstance(step, str):
@@ -140,12 +157,9 @@ def test_commands_and_snippets_do_what_the_page_says(page, workspace, capsys):
 
 
 def test_from_a_rubric_to_a_filtered_dataset_and_a_trained_tutor(workspace, server, capsys):
-    ((_, recipe),) = blocks(GUIDE, "yaml")
-    Path("tutor.yaml").write_text(recipe.replace("http://127.0.0.1:8000/v1", server.url))
-    function, *rest = steps(GUIDE)
-    Path("metrics.py").write_text(function)
-    printed = "".join(run_step(step, capsys) for step in rest)
-    assert "withholds_answer" in printed
+    prepare(TUTOR, server)
+    *_, compared = [run_step(step, capsys) for step in steps(TUTOR)]
+    assert re.search(SAYS["test"], compared)
 
     whole, kept = (open_dataset(Path(folder)) for folder in ("runs/tutor", "good-tutor"))
     rows = whole.scan().collect()
@@ -160,8 +174,28 @@ def test_from_a_rubric_to_a_filtered_dataset_and_a_trained_tutor(workspace, serv
     }
     targets = kept.scan("responder_sft").collect()["completion"].to_list()
     assert {completion[0]["content"] for completion in targets} == good_lines
-    before, after = (load_file(f"{folder}/model.safetensors") for folder in ("tiny", "tutor"))
-    assert any(not before[name].equal(after[name]) for name in before)
+    before = load_file("tiny/model.safetensors")
+    for folder in ("tutor", "runs/small-tutor"):
+        after = load_file(f"{folder}/model.safetensors")
+        assert any(not before[name].equal(after[name]) for name in before)
+
+
+@pytest.mark.parametrize("name", ["showcase", "ablation"])
+def test_an_example_is_valid_and_is_what_its_recipe_asks_for(name):
+    dataset = open_dataset(ROOT / "examples" / name)
+    recipe = spasm_hub.load_recipe(ROOT / "examples" / f"{name}.yaml")
+    assert spasm_hub.validate(dataset.folder).ok and dataset.manifest.format == 2
+    assert set(dataset.manifest.judge.versions) == set(recipe.judge.metrics)
+    assert len(dataset.scan().collect()) == spasm_hub.plan(recipe).dialogues
+
+
+def test_the_readmes_dialogue_is_quoted_from_the_example():
+    quote = " ".join(re.findall(r"^> (.*)", PAGES[0].read_text("utf-8"), re.M))
+    parts = [part.strip() for part in re.split(r"\*\*\w+:\*\*|[*…]", quote) if part.strip()]
+    rows = open_dataset(ROOT / "examples/showcase").scan().collect().to_dicts()
+    texts = [" ".join([row["persona"], *(m["content"] for m in row["messages"])]) for row in rows]
+    assert len(parts) > 3
+    assert any(re.search(".*".join(map(re.escape, parts)), text, re.S) for text in texts)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "yaml")], ids=lambda p: p.name)
