@@ -18,20 +18,23 @@ _FIELD_COLUMNS = ("persona_fields", "scenario")
 # A prompt or a model's name stands in many rows.
 _redact_repeated = lru_cache(maxsize=256)(redact)
 _ERROR_TYPE = re.compile(r"Unscored: \w+")
-_SERVER = re.compile(
-    r"\b[a-z][a-z0-9+]{1,20}://[^\s'\"<>()]+|(?<=\bhost=')[^']+|(?<=\bhost )[\w.-]+:\d+"
-    r"|\b\d{1,3}(?:\.\d{1,3}){3}\b(?::\d+)?"
+_OUR_WORDS = re.compile(
+    r"Timeout: no reply within [\d.e+]+ seconds\.|Its reply has no text \(\w+\)\."
+    r"|Its reply is past the limit of [\d,]+ characters\."
 )
-_FOLDERS = re.compile(r"(?<![\w/\\\]])(?:~?/(?! )|[A-Za-z]:[\\/]+)(?:[^\n'\"/\\:,;]{1,100}[\\/]+)+")
+# An exception's type, or an endpoint's model and status.
+_ERROR_KIND = re.compile(r"[\w./+-]+(?:: HTTP \d{3}\b|(?=:| \(|$))")
+_ERROR_PLACE = re.compile(r" \([\w.-]+, line \d+\)$")
 
 
 def hide_error_details(row: Row, reason_columns: Sequence[str]) -> None:
     """An exception of a user's code may quote any file, server or secret of their machine.
 
-    That of a metric's function is cut to its type. An agent's is a result, so it keeps its words.
+    No pattern finds them all, so only its type is published, and for an agent its place.
     """
-    if error := row.get("agent_error"):
-        row["agent_error"] = _FOLDERS.sub("", _SERVER.sub("[url]", error))
+    if (error := row.get("agent_error")) and not _OUR_WORDS.fullmatch(error):
+        kind, place = _ERROR_KIND.match(error), _ERROR_PLACE.search(error)
+        row["agent_error"] = (kind[0] if kind else "Error") + (place[0] if place else "")
     for name in reason_columns:
         for cells in (row, *row.get("turn_scores", ())):
             if found := _ERROR_TYPE.match(cells.get(name) or ""):

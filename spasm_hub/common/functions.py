@@ -1,6 +1,7 @@
 """A user's own Python function, named in a recipe: finding it, and telling when it has changed."""
 
 import dis
+import os
 import re
 import sys
 import sysconfig
@@ -17,6 +18,9 @@ from pydantic import AfterValidator, PlainSerializer
 
 from spasm_hub.common.errors import SpasmError, suggest
 from spasm_hub.common.hashing import digest
+
+_SECRET_NAME = re.compile(r"KEY|TOKEN(?!IZER)|SECRET|PASSW|CREDENTIAL", re.I)
+_SHORTEST_SECRET = 6
 
 Function = Callable[..., Any]
 _MUTATORS = {"add", "append", "extend", "setdefault", "update"}
@@ -97,7 +101,12 @@ def _import_from(folder: Path) -> None:
 
 
 def describe_error(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".removesuffix(": ")[:500]
+    """Without the secrets of the environment, where a user's code gets most of its own."""
+    text = f"{type(error).__name__}: {error}".removesuffix(": ")
+    for name, value in os.environ.items():
+        if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.search(name):
+            text = text.replace(value, "[credential]")
+    return text[:500]
 
 
 def function_version(function: Function) -> str:

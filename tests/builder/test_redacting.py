@@ -75,20 +75,38 @@ def test_a_functions_error_is_in_the_summary_and_only_its_type_is_published(tmp_
 @pytest.mark.parametrize(
     ("error", "shown"),
     [
-        ("No such file: '/home/kim/my shop/orders.db'", "No such file: 'orders.db'"),
-        (r"No such file: 'C:\\Users\\Kim Lee\\orders.db'", "No such file: 'orders.db'"),
-        ("500 for url 'http://billing.corp:8000/v1/chat'", "500 for url '[url]'"),
-        ("Pool(host='billing.corp', port=443)", "Pool(host='[url]', port=443)"),
-        ("Cannot connect to host billing.corp:80", "Cannot connect to host [url]"),
-        ("Call failed ('10.0.0.5', 80)", "Call failed ('[url]', 80)"),
-        ("KeyError: '3/4/2025' for / and yes/no (agent.py, line 3)", None),
+        ("ValueError: bad key opensesame (agent.py, line 3)", "ValueError (agent.py, line 3)"),
+        ("OSError: No such file: '/home/kim/my shop/orders.db'", "OSError"),
+        ("ConnectError: billing is down\nuse opensesame", "ConnectError"),
+        ("shop/v2: HTTP 500: opensesame is no tenant", "shop/v2: HTTP 500"),
+        ("It returned {'token': 'opensesame'}.", "Error"),
+        ("Timeout: no reply within 0.5 seconds. opensesame", "Timeout"),
+        ("Timeout: no reply within 0.5 seconds.", None),
+        ("Its reply has no text (empty).", None),
+        ("KeyError (agent.py, line 3)", None),
     ],
 )
-def test_an_agents_error_loses_its_folders_and_servers(error, shown):
+def test_of_an_agents_error_only_the_type_and_the_place_are_published(error, shown):
     row = {"agent_error": error}
     for _ in range(2):  # A dataset may be built again.
         hide_error_details(row, [])
         assert row["agent_error"] == (shown or error)
+
+
+def test_an_agents_secret_is_not_published_and_one_of_the_environment_is_not_stored(
+    server, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("BILLING_TOKEN", "swordfish")
+
+    def agent(messages):
+        raise PermissionError("neither swordfish nor opensesame opens billing")
+
+    recipe = small_recipe(server, pairings=[{"client": "m", "responder": "agent"}])
+    recipe["models"]["agent"] = {"engine": "python", "function": agent}
+    assert "nor opensesame" in str(run(recipe, tmp_path))
+    assert b"swordfish" not in (tmp_path / "run.sqlite").read_bytes()
+    assert "opensesame" not in (text := published(build(tmp_path)))
+    assert "PermissionError (test_redacting.py, line" in text
 
 
 def test_generated_text_keeps_its_links_and_hotlines_and_imported_text_does_not(tmp_path):
