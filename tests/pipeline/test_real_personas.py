@@ -89,6 +89,7 @@ def test_each_real_dialogue_gives_one_persona_and_stays_in_its_split(server, peo
     assert splits(made) == splits(people) and len({split for _, split in splits(made)}) == 3
     card = (made.folder / "README.md").read_text()
     assert "The Helpdesk Team" in card and "cc-by-4.0" in card
+    assert "scripted wrote personas and goals from the dialogues of helpdesk." in card
     assert str(people.folder.parent) not in card + made.manifest.model_dump_json()
     assert made.manifest.recipes[0]["personas"] == {"from": "people", "model": "m"}
 
