@@ -26,14 +26,17 @@ CREDIT = "Synthetic-Persona-Chat (Jandaghi et al., 2023)"
 SCORES = ("prompt_to_line", "line_to_line")
 
 
-def recipe(args, judge=ENGLISH["nli"]):
-    """The base model is the fixed responder throughout."""
+def recipe(args, judge=ENGLISH["nli"], responder="sft"):
+    """The SFT model is every simulator's responder. Its short lines make a rollout cheap."""
     places = {"base": BASE} | {name: str(args.out / name) for name in ("sft", *trained(args))}
-    models = {name: {"engine": "transformers", "model": place} for name, place in places.items()}
-    models["judge"] = {"engine": "nli", "model": judge}
+    models = {
+        name: {"engine": "transformers", "model": place, "concurrency": 96}
+        for name, place in places.items()
+    }
+    models["judge"] = {"engine": "nli", "model": judge, "dtype": args.dtype}
     return {
-        "models": {name: keys | {"dtype": args.dtype} for name, keys in models.items()},
-        "pairings": [{"client": "base", "responder": "base"}],
+        "models": models,
+        "pairings": [{"client": "base", "responder": responder}],
         "domains": [DOMAIN],
         "personas": {"count": args.personas},
         "turns": {"lengths": [2]},
@@ -48,7 +51,7 @@ def trained(args):
 
 def data(args):
     """PPO reads only the personas and their prompts, so one exchange each is enough."""
-    print(spasm_hub.run(recipe(args), args.out / "data"))
+    print(spasm_hub.run(recipe(args, responder="base"), args.out / "data"))
 
 
 def sft(args):
@@ -76,7 +79,7 @@ def ppo(args):
             utterances=args.utterances,
             learning_rate=args.ppo_rate,
             update_epochs=1,
-            minibatches=4,
+            minibatches=8,
             dtype=args.dtype,
         )
         print(result)
@@ -151,8 +154,8 @@ def main():
     options.add_argument("--personas", type=int, default=128, help="In the dataset.")
     options.add_argument("--seeds", type=int, nargs="*", default=[0, 1])
     options.add_argument("--utterances", type=int, default=6, help="In a rollout.")
-    options.add_argument("--ppo-steps", type=int, default=30)
-    options.add_argument("--ppo-batch", type=int, default=16)
+    options.add_argument("--ppo-steps", type=int, default=7)
+    options.add_argument("--ppo-batch", type=int, default=32)
     options.add_argument("--ppo-rate", type=float, default=3e-4)
     options.add_argument("--held-out", type=int, default=48, help="Personas to evaluate on.")
     options.add_argument("--curve-personas", type=int, default=16)

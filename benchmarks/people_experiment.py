@@ -27,7 +27,7 @@ def recipe(args):
     places = {"base": BASE, "sft": str(args.out / "sft"), "ppo": str(args.out / "ppo")}
     return {
         "models": {
-            name: {"engine": "transformers", "model": place, "dtype": args.dtype}
+            name: {"engine": "transformers", "model": place, "concurrency": 96}
             for name, place in places.items()
         },
         "pairings": [{"client": "sft", "responder": "sft"}],
@@ -55,11 +55,11 @@ def ppo(args):
         recipe=recipe(args),
         reward="human_likeness",
         max_steps=args.ppo_steps,
-        batch_size=16,
+        batch_size=32,
         micro_batch_size=1,
-        utterances=8,
+        utterances=6,
         update_epochs=1,
-        minibatches=4,
+        minibatches=8,
         dtype=args.dtype,
     )
     print(trained)
@@ -115,7 +115,7 @@ def embedding_auc(pairs, encode):
 def main():
     options = parser(__doc__, "runs/people", file="Topical-Chat's valid_freq.json.")
     options.add_argument("--sft-steps", type=int, default=110)
-    options.add_argument("--ppo-steps", type=int, default=12)
+    options.add_argument("--ppo-steps", type=int, default=4)
     options.add_argument("--temperature", type=float, default=1.0)
     options.add_argument("--models", nargs="+", default=MODELS, help="Those to evaluate.")
     options.add_argument("--held-out", type=int, default=80, help="People to evaluate on.")

@@ -40,7 +40,7 @@ class OutputFolder:
             raise SpasmError(f"{file} is not a spasm-hub training record. Choose another --out.")
         record["plan"].setdefault("speaker", "client")  # The first release trained no other.
         if record["plan"].get("method") in ("sft", "kto"):
-            record["plan"]["settings"].setdefault("endings", False)  # Format 1 taught none.
+            record["plan"]["settings"].setdefault("endings", False)  # Earlier runs taught none.
         return record
 
     def write_record(self, record: Mapping[str, Any]) -> None:
