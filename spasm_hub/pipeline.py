@@ -18,6 +18,7 @@ from spasm_hub.judging.removed_metrics import retire_removed_metrics
 from spasm_hub.judging.sampling import sampled_share
 from spasm_hub.judging.scoring import Scorer
 from spasm_hub.planning import Plan, checked_metrics, estimate
+from spasm_hub.planning.forecast import generating_forecast, judging_forecast
 from spasm_hub.recipes.loading import Overrides, RecipeSource, load_recipe
 from spasm_hub.recipes.recipe import Recipe
 from spasm_hub.runs.accounts import total_coverage, total_tallies, total_usage
@@ -133,10 +134,16 @@ async def _work(
     async with RunSession(store, recipe) as session:
         generator = Generator(session, workload) if workload else None
         scorer = Scorer(session, not workload, run_code) if metrics or not workload else None
+        scheduler = session.meter.scheduler
         try:
-            if generator:
-                await generator.run(scorer if scorer and _can_overlap(recipe) else None)
+            if generator and workload:
+                at_once = scorer if scorer and _can_overlap(recipe) else None
+                scheduler.forecast = generating_forecast(
+                    session, workload, metrics if at_once else []
+                )
+                await generator.run(at_once)
             if scorer:
+                scheduler.forecast = judging_forecast(session, metrics)
                 await scorer.run()
         except BudgetReached as reached:
             stopped = str(reached)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from random import Random
+from typing import NamedTuple
 
 from spasm_hub.corpus.records import Dialogue, Line, Persona, Speaker
 from spasm_hub.engines.text import CHARACTERS_PER_TOKEN, estimate_tokens
@@ -37,6 +38,11 @@ _REAL_DIALOGUES_MEASURED = 200  # They are in random order.
 _SHARE_OF_ENDS_ALLOWED = 0.6  # By the rules, before the last one.
 
 
+class Shape(NamedTuple):
+    lengths: tuple[int, ...]  # Of equally common dialogues.
+    line_tokens: int
+
+
 @dataclass
 class _Total:
     model: ModelSpec
@@ -62,7 +68,7 @@ def estimate(recipe: Recipe, store: RunStore | None = None) -> Plan:
     totals: dict[tuple[str, str], _Total] = {}
     with prompts_of(store) if store else nullcontext():
         left = remaining(workload, metrics, store)
-        for stage, call, count in _calls(workload, metrics, left):
+        for stage, call, count in typical_calls(workload, metrics, left, usual_shape(recipe)):
             total = totals.setdefault((stage, call.model.model_dump_json()), _Total(call.model))
             total.requests += (times := call.times * count)
             total.input_tokens += call.input_tokens * times
@@ -115,8 +121,12 @@ def _past_the_budget(plan: Plan, recipe: Recipe, store: RunStore | None) -> Iter
             )
 
 
-def _calls(
-    workload: Workload, metrics: Sequence[Metric], left: Remaining
+def usual_shape(recipe: Recipe) -> Shape:
+    return Shape(tuple(_lengths(recipe)), LINE_TOKENS)
+
+
+def typical_calls(
+    workload: Workload, metrics: Sequence[Metric], left: Remaining, shape: Shape
 ) -> Iterator[tuple[str, CallEstimate, float]]:
     """Each typical call with its stage, and how many dialogues or personas make it."""
     recipe, planned = workload.recipe, left.planned.total()
@@ -124,7 +134,7 @@ def _calls(
         persona, client = _typical_persona(workload, slot), recipe.models[slot.pairing.client]
         for call in _persona_calls(workload, slot, persona):
             yield "personas", call, left.personas[kind]
-        for sample, share in _typical_dialogues(workload, slot, persona):
+        for sample, share in _typical_dialogues(workload, slot, persona, shape):
             for stage, call in _generating_calls(recipe, slot, sample):
                 yield stage, call, left.dialogues[kind] * share
             for metric in metrics:
@@ -157,15 +167,15 @@ def _typical_persona(workload: Workload, slot: PersonaSlot) -> Persona:
 
 
 def _typical_dialogues(
-    workload: Workload, slot: PersonaSlot, persona: Persona
+    workload: Workload, slot: PersonaSlot, persona: Persona, shape: Shape
 ) -> Iterator[tuple[Dialogue, float]]:
     """Each with its share of the dialogues."""
-    recipe, lengths = workload.recipe, _lengths(workload.recipe)
+    recipe, lengths = workload.recipe, shape.lengths
     for history in recipe.history:
         scene = workload.scene(slot, persona, 0, history)
         speakers: tuple[Speaker, Speaker] = "client", "responder"
         exchange = [
-            Line(speaker, _filler(min(LINE_TOKENS, scene.replies.of(speaker).max_tokens)))
+            Line(speaker, _filler(min(shape.line_tokens, scene.replies.of(speaker).max_tokens)))
             for speaker in speakers
         ]
         greeting = exchange[1:] if recipe.turns.first_speaker == "responder" else []

@@ -9,6 +9,8 @@ from spasm_hub.recipes.recipe import Budget
 from spasm_hub.runs.scheduler import Scheduler
 from spasm_hub.runs.store import RunStore
 
+SPEAKERS = ("client", "responder")
+
 
 class BudgetReached(SpasmError):
     """The run has spent what its recipe allows."""
@@ -30,6 +32,10 @@ class BudgetMeter:
         self.store, self._budget = store, budget
         self.is_limited = bool(budget.tokens or budget.cost)
         self.tokens, self.cost = store.spent()
+        # The speakers' replies so far, counted only under a budget.
+        spoken = [row for row in store.usage() if row.role in SPEAKERS] if self.is_limited else []
+        self.lines = sum(row.requests for row in spoken)
+        self.line_tokens = sum(row.output_tokens for row in spoken)
         # Once set, calls in flight finish and are stored, and no other starts.
         self.stop: SpasmError | None = None
         self.progress: Progress | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeVar
 
 from spasm_hub.common.errors import SpasmError
@@ -18,13 +19,14 @@ from spasm_hub.engines.base import (
 )
 from spasm_hub.engines.prefix_slots import PrefixSlots
 from spasm_hub.recipes.models import ModelSpec, without_folders
-from spasm_hub.runs.budget import BudgetMeter, Spend
+from spasm_hub.runs.budget import SPEAKERS, BudgetMeter, Spend
 from spasm_hub.runs.records import StoredCall
 
 Result = TypeVar("Result", Completion, Choice, Embeddings, Classification)
 
 _FAILURES_TO_STOP = 8
 _MARGIN = 1.25  # On what is measured of a model's calls, for the ones that take more.
+_public_name = lru_cache(64)(without_folders)
 
 
 @dataclass
@@ -120,7 +122,7 @@ class Model:
     def _record(self, call: Call, result: Result, body: object) -> StoredCall:
         meter, tokens = self.meter, (result.input_tokens, result.output_tokens)
         cost = self._cost(*tokens, result.cached_tokens, result.batched)
-        served = result.served_model and without_folders(result.served_model)
+        served = result.served_model and _public_name(result.served_model)
         if served and served not in self._served:
             self._note_served(served)
         meter.add(sum(tokens), cost)
@@ -137,6 +139,9 @@ class Model:
         )
         if meter.is_limited:
             meter.scheduler.credit(meter.share(Spend(sum(tokens), cost)), paid=True)
+            if call.role in SPEAKERS:
+                meter.lines += 1
+                meter.line_tokens += result.output_tokens
             self._estimated_input += call.input_tokens
             self._counted_input += result.input_tokens
             self._extra_output = max(self._extra_output, result.output_tokens - call.output_tokens)

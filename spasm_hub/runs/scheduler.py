@@ -6,6 +6,7 @@ next call. All amounts are shares of the budget.
 """
 
 import asyncio
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -18,6 +19,8 @@ _GROWTH = 4  # A dialogue that is half done has taken about a quarter of its tok
 _RANKINGS_PER_ROUND = 16  # For each call of every job, so ranking takes constant time a call.
 _AMPLE = 0.75  # With this much of the rest to spare, one ranking a round is enough.
 _STALL_SECONDS = 0.05
+# On a forecast that the budget does not cover. If it were too low, all jobs would end half done.
+_FORECAST_MARGIN = 1.5
 
 
 @dataclass(eq=False)
@@ -39,6 +42,7 @@ class Scheduler:
         self._calls = 0
         self._released = False
         self._stall: asyncio.TimerHandle | None = None
+        self.forecast: Callable[[], float] | None = None  # Of a job's mean worth.
         self.begin_stage(None)
 
     def begin_stage(self, cheapest: float | None) -> None:
@@ -46,12 +50,14 @@ class Scheduler:
         self.cheapest = cheapest
         self._finished = self._events_until_ranking = 0
         self._is_ample = False
+        self._begun, self._sizes = 0, 0.0
         self._finished_worth = self._dearest = self._first_call = 0.0
 
     @contextmanager
     def job(self) -> Iterator[None]:
         job = _Job()
         self._jobs[job] = None
+        self._begun, self._sizes = self._begun + 1, self._sizes + job.size
         if self._is_ample:
             job.admitted.set()
             self._changed()
@@ -71,6 +77,7 @@ class Scheduler:
     def set_size(self, size: float) -> None:
         """Of the current job, before its first call."""
         if job := _current_job.get():
+            self._sizes += size - job.size
             job.size = size
 
     async def admit(self, most: float) -> None:
@@ -122,7 +129,7 @@ class Scheduler:
         """Admits the jobs that fit. Returns, in order, those that the budget might finish."""
         room = left = self._share_left()
         ranked = sorted(self._jobs, key=lambda job: -job.worth)
-        most = self._most_worth(ranked)
+        most = min(self._most_worth(ranked), self._forecast_worth(left))
         hopeful: list[_Job] = []
         for job in ranked:
             if ((self.cheapest or 0) - job.worth) * job.size <= left:
@@ -144,6 +151,13 @@ class Scheduler:
         # Short dialogues finish first, so what the others have taken counts towards the mean.
         mean = (self._finished_worth + sum(job.worth for job in ranked)) / self._finished
         return max(mean, _GROWTH * furthest if furthest > self._dearest else self._dearest)
+
+    def _forecast_worth(self, left: float) -> float:
+        if not (self.forecast and (share := self.forecast())):
+            return math.inf
+        usual = max(share * self._begun / self._sizes, self._finished_worth / (self._finished or 1))
+        needed = sum(max(usual - job.worth, 0) * job.size for job in self._jobs)
+        return usual if needed <= left else _FORECAST_MARGIN * usual
 
     def _unstall(self) -> None:
         """No call is under way. An admitted job may be waiting for a result of a held one."""

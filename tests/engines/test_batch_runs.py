@@ -9,6 +9,7 @@ from spasm_hub.engines.batches import queue
 from tests.support.batch_server import BatchServer
 from tests.support.chat_server import error
 from tests.support.recipes import saved, small_recipe, start_cli, stored_dialogues
+from tests.support.scripted import scripted_reply
 
 PRICE = {"input": 2, "output": 2}
 
@@ -69,3 +70,32 @@ def test_a_budget_counts_the_batch_that_was_out_when_the_run_stopped(batches, tm
     batches.end_all()
     assert 0 < outcome.dialogues < 8 and set(batches.billed.values()) == {1}
     assert outcome.cost == pytest.approx(batches.billed_tokens / 1e6) and outcome.cost <= 0.004
+
+
+def test_a_budget_a_little_above_the_cost_adds_no_round(batches, tmp_path):
+    recipe = recipe_on(batches, batch=True) | {"replies": {"max_tokens": 50}}
+    cost = spasm_hub.generate(recipe, tmp_path / "free").cost
+    assert spasm_hub.generate(recipe | {"budget": {"cost": 1.25 * cost}}, tmp_path).complete
+    assert batches.sizes == [8] * 8
+
+
+def test_a_budget_a_little_above_a_judges_cost_adds_no_round(batches, tmp_path):
+    recipe = recipe_on(batches, ["prompt_to_line"], batch=True)
+    made = spasm_hub.generate(recipe_on(batches), tmp_path)
+    # Each of the 16 calls must have room for its longest reply.
+    outcome = spasm_hub.judge(tmp_path, recipe | {"budget": {"cost": made.cost + 16 * 800 / 1e6}})
+    assert outcome.judged == 8 and batches.sizes == [16]
+
+
+def test_lines_far_longer_than_planned_still_leave_whole_dialogues(batches, tmp_path):
+    batches.script = lambda body: " ".join(
+        scripted_reply(body["messages"], body["seed"] + n) for n in range(6)
+    )
+    keys = {"turns": {"max": 3, "detector": "none"}, "personas": {"count": 8}}
+    tokens = sum(
+        row.input_tokens + row.output_tokens
+        for row in spasm_hub.generate(recipe_on(batches) | keys, tmp_path / "free").usage
+    )
+    recipe = recipe_on(batches, batch=True) | keys | {"budget": {"tokens": int(0.7 * tokens)}}
+    assert spasm_hub.plan(recipe).tokens < 0.7 * tokens
+    assert 8 <= spasm_hub.generate(recipe, tmp_path).dialogues < 16
