@@ -46,13 +46,17 @@ class TimedServer(ChatServer):
         return reply
 
 
+def recipe_file(server: ChatServer, dialogues: int, folder: str) -> str:
+    size = {"personas": {"count": dialogues // 2}, "turns": {"max": 4, "detector": "none"}}
+    return saved(small_recipe(server, ["echo"], {"concurrency": SLOTS}, **size), Path(folder))
+
+
 def measure(name: str, python: str, dialogues: int, slow: bool, seed: int) -> float:
     """The share of slots busy on the slow server, or requests a second on the instant one."""
     with TimedServer(slow, seed) as server, tempfile.TemporaryDirectory() as folder:
         if name == "spasm-hub":
-            size = {"personas": {"count": dialogues // 2}, "turns": {"max": 4, "detector": "none"}}
-            recipe = small_recipe(server, ["echo"], {"concurrency": SLOTS}, **size)
-            arguments = ["-m", "spasm_hub", "run", saved(recipe, Path(folder)), "--out", folder]
+            recipe = recipe_file(server, dialogues, folder)
+            arguments = ["-m", "spasm_hub", "run", recipe, "--out", folder]
         else:
             script = Path(__file__).with_name("server_clients.py")
             arguments = [script, name, server.url, dialogues, CALLS, SLOTS]

@@ -58,8 +58,10 @@ def stated_choice(text: str, choices: Sequence[str]) -> int | None:
 
 
 def estimate_tokens(text: str) -> int:
-    plain = len(text) if text.isascii() else len(text.encode("ascii", "ignore"))
-    ideographs = 0 if plain == len(text) else sum(map(len, _IDEOGRAPHS.findall(text)))
+    if text.isascii():
+        return -(-len(text) // CHARACTERS_PER_TOKEN)
+    plain = len(text.encode("ascii", "ignore"))
+    ideographs = sum(map(len, _IDEOGRAPHS.findall(text)))
     return math.ceil(
         plain / CHARACTERS_PER_TOKEN
         + ideographs * TOKENS_PER_IDEOGRAPH
