@@ -24,7 +24,7 @@ from spasm_hub.runs.store import RunStore
 
 GOAL = "goal"  # The scenario's field that is written.
 TRIES_PER_ROUND = 3
-TYPICAL_PERSONA_TOKENS, TYPICAL_BRIEF_TOKENS = 110, 140  # For `plan`. A brief has the goal too.
+TYPICAL_PERSONA_TOKENS, TYPICAL_BRIEF_TOKENS = 110, 100  # For `plan`. Both include the goal.
 _MOST_TOKENS = 400
 _FIRST_TEMPERATURE, _RETRY_TEMPERATURE = 0.3, 0.7
 _EXAMPLE_ROLES = Roles(client="user", responder="assistant")

@@ -46,7 +46,7 @@ def test_importing_twice_adds_and_counts_nothing(write, tmp_path):
 
 
 def test_an_error_in_any_file_leaves_the_run_unchanged(write, tmp_path, monkeypatch):
-    monkeypatch.setattr("spasm_hub.builder.importers.importing.DIALOGUES_AT_ONCE", 1)
+    monkeypatch.setattr("spasm_hub.builder.importers.reading.DIALOGUES_AT_ONCE", 1)
     import_dialogues(write(rows(1)), "advice", run := tmp_path / "run")
     before = state(run)
     broken = write(as_bytes(rows(3, 4)).decode() + '{"chat": "User', "broken.jsonl")
@@ -167,9 +167,9 @@ def test_sigterm_leaves_no_text_outside_the_run_and_the_run_unchanged(write, tmp
     (scratch := tmp_path / "scratch").mkdir()
     code = """if True:
         import os, signal, sys
-        from spasm_hub.builder.importers import importing
-        importing.DIALOGUES_AT_ONCE, importing._DIALOGUES_PER_NOTICE = 2, 4
-        importing.notice = lambda _: os.kill(os.getpid(), signal.SIGTERM)
+        from spasm_hub.builder.importers import importing, reading
+        reading.DIALOGUES_AT_ONCE, reading._DIALOGUES_PER_NOTICE = 2, 4
+        reading.notice = lambda _: os.kill(os.getpid(), signal.SIGTERM)
         importing.import_dialogues(sys.argv[1], "advice", sys.argv[2])
     """
     command = [sys.executable, "-c", code, write(rows(*range(2, 9))), run]
