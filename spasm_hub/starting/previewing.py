@@ -10,7 +10,7 @@ from spasm_hub.common.errors import SpasmError
 from spasm_hub.common.tables import Row
 from spasm_hub.common.text import clean_text
 from spasm_hub.corpus.metrics import MetricDeclaration
-from spasm_hub.corpus.reasons import explain
+from spasm_hub.corpus.reasons import explain, without_score
 from spasm_hub.corpus.records import Dialogue, History
 from spasm_hub.corpus.scores import score_columns
 from spasm_hub.generation.workload import PersonaSlot, Workload
@@ -82,7 +82,7 @@ class Preview:
             for metric in self.metrics:
                 cells = turns.get(index, {})
                 if metric.passes(score := cells.get(metric.column)) is False:
-                    reason = cells.get(metric.detail("reason") or "") or ""
+                    reason = without_score(cells.get(metric.detail("reason") or "")) or ""
                     yield _wrapped(f"    ! {metric.title} {score:.2f}", reason)
         if dialogue.agent_error:
             yield _wrapped("  The agent failed", dialogue.agent_error)

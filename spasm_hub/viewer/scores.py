@@ -7,6 +7,7 @@ import polars as pl
 
 from spasm_hub.common.tables import Row
 from spasm_hub.corpus.metrics import PASS_MARK, MetricDeclaration
+from spasm_hub.corpus.reasons import without_score
 from spasm_hub.reporting.measures.columns import scores_of
 
 _SUBJECTS = {"client": "the client's lines", "responder": "the responder's lines"}
@@ -93,7 +94,7 @@ def findings(cells: Row, metrics: Iterable[MetricDeclaration], per: str) -> list
         finding = Finding(
             metric,
             cells.get(metric.column),
-            details.get("reason"),
+            without_score(details.get("reason")),
             details.get("lines") or ([] if line is None else [line]),
             details.get("answers") or [],
         )

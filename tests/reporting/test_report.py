@@ -14,7 +14,7 @@ from spasm_hub.cli import main
 from spasm_hub.common.errors import SpasmError
 from spasm_hub.corpus.dataset_settings import DatasetSettings
 from spasm_hub.runs.store import RunStore
-from tests.support.browser import chromium
+from tests.support.browser import at_both_widths, browser  # noqa: F401
 from tests.support.pages import Page
 from tests.support.runs import make_dataset, make_dialogue, store_dialogues
 
@@ -152,16 +152,19 @@ def test_the_page_shows_no_raw_code_and_repeats_no_rows(tmp_path):
     assert str(result).startswith("Did ECP help?")
 
 
-def test_a_phone_shows_everything_without_scrolling_sideways(with_people):
-    with (
-        chromium() as browser,
-        browser.new_context(viewport={"width": 390, "height": 844}) as context,
-    ):
+@at_both_widths
+def test_the_page_opens_with_its_answer_and_needs_no_scrolling_sideways(
+    browser,  # noqa: F811
+    with_people,
+    size,
+):
+    with browser.new_context(viewport=size) as context:
         page = context.new_page()
         page.goto(with_people[1].as_uri())
+        assert page.locator("#findings h3").first.inner_text() == "Did ECP help?"
         assert page.locator("#findings li").first.bounding_box()["y"] < 700
         page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        assert page.evaluate("document.documentElement.scrollWidth") == size["width"]
         beyond = """[...document.querySelectorAll('td, small, img, .legend')]
-            .filter(part => part.getBoundingClientRect().right > 390).length"""
+            .filter(part => part.getBoundingClientRect().right > innerWidth).length"""
         assert page.evaluate(beyond) == 0

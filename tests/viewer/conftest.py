@@ -1,4 +1,3 @@
-import os
 from contextlib import closing, contextmanager
 
 import pytest
@@ -9,20 +8,11 @@ from spasm_hub.viewer.app import application
 from spasm_hub.viewer.catalog import Catalog
 from spasm_hub.viewer.labelling import LabelBook
 from spasm_hub.viewer.server import Server
-from tests.support.browser import chromium
+from tests.support.browser import browser  # noqa: F401
 from tests.support.chat_server import ChatServer
 from tests.support.runs import make_dataset, make_dialogue, store_dialogues
 
 REFUND = "I would like my money back for this kettle, please."
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        if running is None:
-            report = pytest.fail if os.environ.get("SPASM_HUB_REQUIRE_BROWSER") else pytest.skip
-            report("No Chromium was found. Install it, or run: playwright install chromium")
-        yield running
 
 
 @pytest.fixture(scope="session")

@@ -2,21 +2,22 @@
 
 import re
 from contextlib import ExitStack
+from pathlib import Path
 from urllib.parse import urlsplit
 
-import pytest
 from playwright.sync_api import expect
 
 from spasm_hub import agreement, build
+from spasm_hub.corpus.dataset import open_dataset
 from spasm_hub.corpus.labels import read_labels
 from spasm_hub.corpus.records import ToolCall
 from spasm_hub.viewer.catalog import Catalog
 from spasm_hub.viewer.query import Query
-from tests.support.browser import DESKTOP, PHONE, viewer_page
+from tests.support.browser import PHONE, at_both_widths, viewer_page
 from tests.support.runs import make_dialogue, store_dialogues
 
 expect.set_options(timeout=30_000)
-at_both_widths = pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
+SHOWCASE = Path(__file__).parents[2] / "examples" / "showcase"
 PRESSED = "[aria-pressed=true]"
 
 
@@ -125,6 +126,43 @@ def test_verdicts_are_shown_and_explained_and_twins_stand_together(
 
 
 @at_both_widths
+def test_a_red_line_of_the_example_has_one_score_and_quotes_the_sentence(browser, serving, size):
+    catalog = Catalog(open_dataset(SHOWCASE))
+    with serving(catalog) as url, viewer_page(browser, f"{url}?q=Lagos", size) as page:
+        line = page.locator(".failed").first
+        verdict = line.locator(".verdict").first.inner_text()
+        quoted = re.match(r"Fails on Prompt-to-line \(0\.[0-4]\d\)\. “(.+?)” is at odds", verdict)
+        assert quoted[1] in line.locator(".text").inner_text()
+
+
+@at_both_widths
+def test_two_viewers_share_a_label_file_and_follow_an_unjudged_dataset_as_it_grows(
+    browser, serving, labels, tmp_path, size
+):
+    first, second = (make_dialogue(text, "Good.", history="imported") for text in ("Hi.", "Ho."))
+    built = build(store_dialogues(tmp_path, first))
+    with (
+        serving(Catalog(built), "ana") as url,
+        serving(Catalog(built), "ben") as other_url,
+        viewer_page(browser, url, size) as page,
+        viewer_page(browser, other_url, size) as other,
+    ):
+        expect(page.locator(".chat")).to_contain_text("Not judged.")
+        expect(page.locator(".entry b")).to_have_count(0)
+        expect(page.get_by_text("Client prompt")).to_have_count(0)
+        for tab, text in (page, "yes"), (other, "no"):
+            answer(tab, "slip into", text)
+            expect(tab.locator(PRESSED)).to_have_text([text])
+        build(store_dialogues(tmp_path, second))
+        page.reload()
+        expect(page.locator(".count")).to_have_text("2 dialogues")
+        expect(page.locator(PRESSED)).to_have_text(["yes"])
+        page.get_by_label("Search").fill(second.id)
+        expect(page.locator(".chat .id")).to_have_text(second.id)
+    assert [(x.rater, x.consistent) for x in read_labels(labels)] == [("ana", False), ("ben", True)]
+
+
+@at_both_widths
 def test_labelling_a_sample_blind_over_two_sittings(browser, serving, catalog, labels, size):
     first, second, third = catalog.find(Query(sample=3, seed=7))["id"]
     fits = "Does this line fit the persona?"
@@ -169,9 +207,10 @@ def test_labelling_a_sample_blind_over_two_sittings(browser, serving, catalog, l
     assert saved() == [(first, 1, True, "ana"), (first, 3, False, "ana"), (second, 1, False, "ana")]
 
 
-def test_labels_on_a_users_own_metrics_go_into_agreement(browser, serving, shop, labels):
+@at_both_widths
+def test_labels_on_a_users_own_metrics_go_into_agreement(browser, serving, shop, labels, size):
     catalog, recipe = shop
-    with serving(catalog) as url, viewer_page(browser, f"{url}?q=leaks") as page:
+    with serving(catalog) as url, viewer_page(browser, f"{url}?q=leaks", size) as page:
         expect(page.locator(".persona")).to_contain_text("get a refund")
         expect(page.locator(".tool code")).to_have_text(
             ['refund({"order": "A-1042"})', "→ refunded 30 euros"]
