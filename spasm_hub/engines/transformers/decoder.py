@@ -6,6 +6,7 @@ and more cores do not shorten them. This pass reads the stock model's weights an
 
 from typing import Any
 
+import torch
 from torch import Tensor
 from torch.nn import Linear
 from torch.nn.functional import rms_norm, silu
@@ -37,6 +38,7 @@ class FusedDecoder:
     def __init__(self, model: Any, linears: FastLinears) -> None:
         self._model, self._linears = model, linears
         self._windows = sliding_windows(model)
+        self._head_counts = model.config.num_attention_heads, model.config.num_key_value_heads
         self._projections: list[list[Product]] = []
         self._bypassed: list[Any] = []
 
@@ -54,7 +56,18 @@ class FusedDecoder:
             x.view(len(hidden), 1, 2, -1)
             for x in body.rotary_emb(hidden, packed_pass.positions[None])
         )
-        rotation = cos, sin * sin.new_tensor([[-1], [1]])
+        return self._logits(hidden, (cos, sin * sin.new_tensor([[-1], [1]])), packed_pass, keep)
+
+    # Faster than `no_grad`. The rotary embedding stays outside, as it may keep what it computes.
+    @torch.inference_mode()
+    def _logits(
+        self,
+        hidden: Tensor,
+        rotation: tuple[Tensor, Tensor],
+        packed_pass: PackedPass,
+        keep: list[int],
+    ) -> Tensor:
+        model, body, config = self._model, self._model.model, self._model.config
         residual = getattr(config, "residual_multiplier", 1)
         last = body.layers[-1]
         for layer, window, (qkv, out, gate, up, down) in zip(
@@ -75,8 +88,7 @@ class FusedDecoder:
 
     def _heads(self, attention: Any, qkv: Tensor, cos: Tensor, sin: Tensor) -> list[Tensor]:
         """The queries, keys and values, as [tokens, heads, width]."""
-        config = self._model.config
-        asking, shared = config.num_attention_heads, config.num_key_value_heads
+        asking, shared = self._head_counts
         halves = qkv.view(len(qkv), -1, 2, attention.head_dim // 2)
         query, key, value = halves.flatten(2).split_with_sizes([asking, shared, shared], 1)
         if "q_norm" in attention._modules:

@@ -1,6 +1,6 @@
 """The fast path: sequences join and leave between steps, and no prefix is read twice."""
 
-from itertools import accumulate
+from itertools import accumulate, groupby
 from math import prod
 
 import numpy as np
@@ -12,6 +12,8 @@ from spasm_hub.engines.transformers.sequence import SequenceState, advance
 
 TOKENS_PER_STEP = 1024  # Bounds the activations; a longer prompt is read over several steps.
 WORTH_WAITING = 8  # A sequence waits a step for another that is reading this many of its tokens.
+# Tensors of the cache are stacked, so that one call copies many. Growing needs one stack twice.
+STACK_SIZE = 8
 RUNNING_SHARE = 0.75  # Of the cache's memory. Stored prefixes get what running sequences leave.
 
 
@@ -21,10 +23,17 @@ class PackedBatch:
     ) -> None:
         self.running: list[SequenceState] = []  # Sequence i owns row i of the cache.
         self._forward, self._max_sequences = forward, max_sequences
-        self._cache = layout  # [rows, heads, tokens, width]
+        self._cache = [  # [stack, rows, heads, tokens, width]
+            stack
+            for _, alike in groupby(layout, torch.Tensor.size)
+            for stack in torch.stack(list(alike)).split(STACK_SIZE)
+        ]
         self._tree = PrefixTree()
         bytes_per_token = sum(x.shape[1] * x.shape[3] * x.element_size() for x in layout)
         self._token_budget = int(cache_bytes // bytes_per_token)
+        # glibc hands freed memory back to the system, and faults it in again for the next layer,
+        # once there is twice as much as the largest block freed so far. This raises that limit.
+        torch.empty(31 * 2**20, dtype=torch.uint8)
 
     def step(self, waiting: list[SequenceState]) -> None:
         """Takes in the waiting sequences that fit, and runs the model once."""
@@ -50,7 +59,8 @@ class PackedBatch:
         ready = {
             seq: end - 1 for seq, end in zip(self.running, ends, strict=True) if not seq.unread
         }
-        packed_pass = PackedPass(chunks, self._cache, self._cache[0].device)
+        layers = [tensor for stack in self._cache for tensor in stack.unbind()]
+        packed_pass = PackedPass(chunks, layers, layers[0].device)
         logits = self._forward(packed_pass, list(ready.values()))
         if ready:
             advance(list(ready), logits)
@@ -62,7 +72,7 @@ class PackedBatch:
     def forget(self) -> None:
         self.running = []
         self._tree = PrefixTree()
-        self._cache = [x.new_empty(0, x.shape[1], 0, x.shape[3]) for x in self._cache]
+        self._cache = [x.new_empty(len(x), 0, x.shape[2], 0, x.shape[4]) for x in self._cache]
 
     def _admit(self, waiting: list[SequenceState]) -> None:
         admitted: list[SequenceState] = []
@@ -91,16 +101,16 @@ class PackedBatch:
         return min(max(fitting, 1), self._max_sequences)
 
     def _make_room(self, rows: int, length: int) -> None:
-        old_rows, _, old_length, _ = self._cache[0].shape
+        _, old_rows, _, old_length, _ = self._cache[0].shape
         if rows <= old_rows and length <= old_length:
             return
         if length < old_length and rows <= self._most_rows(old_length):
             length = old_length
         rows, length = min(max(2 * rows, old_rows), self._most_rows(length)), _room_for(length)
         kept = max((seq.cached for seq in self.running), default=0)
-        used = slice(len(self.running)), slice(None), slice(kept)
+        used = slice(None), slice(len(self.running)), slice(None), slice(kept)
         for index, old in enumerate(self._cache):
-            self._cache[index] = _zeros(old, rows, old.shape[1], length, old.shape[3])
+            self._cache[index] = _zeros(old, len(old), rows, old.shape[2], length, old.shape[4])
             self._cache[index][used] = old[used]
 
     def _retire(self) -> None:
@@ -110,18 +120,18 @@ class PackedBatch:
                 self._tree.write(seq.tokens[: seq.cached], self._row(row), seq.request.session)
             if seq.done:
                 self._close_gap(row)
-        rows, _, length, _ = self._cache[0].shape
+        _, rows, _, length, _ = self._cache[0].shape
         self._tree.trim(self._token_budget - rows * length)
 
     def _close_gap(self, row: int) -> None:
         last = self.running.pop()
         if row < len(self.running):
             self.running[row] = last
-            for tensor in self._cache:
-                tensor[row, :, : last.cached] = tensor[len(self.running), :, : last.cached]
+            for source, target in zip(self._row(len(self.running)), self._row(row), strict=True):
+                target[:, :, : last.cached] = source[:, :, : last.cached]
 
     def _row(self, row: int) -> KVCache:
-        return [tensor[row] for tensor in self._cache]
+        return [stack[:, row] for stack in self._cache]
 
 
 def _is_being_read(prompt: list[int], length: int, sequences: list[SequenceState]) -> bool:

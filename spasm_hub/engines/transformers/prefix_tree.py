@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import torch
 
-# Each layer's keys and each layer's values, as [heads, tokens, width].
+# The layers' keys and values. Each tensor ends in the dimensions [heads, tokens, width].
 KVCache = list[torch.Tensor]
 
 
@@ -32,13 +32,11 @@ class PrefixTree:
 
     def read(self, tokens: list[int], tensors: KVCache) -> int:
         """Copies the longest stored prefix to the start of `tensors`, and returns its length."""
-        if not (path := list(self._path(tokens))):
-            return 0
-        *whole, (last, rest) = path
-        total = sum(length for _, length in path)
-        for index, tensor in enumerate(tensors):
-            parts = [*(node.tensors[index] for node, _ in whole), last.tensors[index][:, :rest]]
-            tensor[:, :total] = torch.cat(parts, dim=1)
+        total, last = 0, self._root
+        for last, length in self._path(tokens):
+            for tensor, stored in zip(tensors, last.tensors, strict=True):
+                tensor[..., total : total + length, :] = stored[..., :length, :]
+            total += length
         self._touch(last)
         return total
 
@@ -104,7 +102,7 @@ class PrefixTree:
 
 def _copy(tensors: KVCache, start: int, stop: int) -> KVCache:
     # A view would keep the rest alive.
-    return [tensor[:, start:stop].clone() for tensor in tensors]
+    return [tensor[..., start:stop, :].clone() for tensor in tensors]
 
 
 def _common_length(first: Sequence[int], second: Sequence[int]) -> int:
