@@ -8,6 +8,7 @@ import orjson
 
 from spasm_hub.common.progress import notice
 from spasm_hub.common.tables import Row
+from spasm_hub.common.text import shortened
 from spasm_hub.corpus.checks import line_errors
 from spasm_hub.corpus.reasons import explain
 from spasm_hub.corpus.records import Briefing, to_lines
@@ -79,4 +80,4 @@ def describe_kept_out(folders: Iterable[Path]) -> list[str]:
 
 
 def _quoted(text: str) -> str:
-    return repr(text[:_EXAMPLE_CHARACTERS] + "…" * (len(text) > _EXAMPLE_CHARACTERS))
+    return repr(shortened(text, _EXAMPLE_CHARACTERS))

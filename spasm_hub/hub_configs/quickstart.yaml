@@ -11,6 +11,7 @@ domains: [advice, mental_health, education, open_ended]
 history: [ecp, concat]
 personas: {count: 8}
 dialogues_per_persona: 1
+# A model this small repeats itself in longer dialogues or at temperature 0, and rambles when hotter.
 turns: {max: 3, detector: rules}
 replies: {max_tokens: 64, trim: true}
 judge: {model: nli, metrics: [prompt_to_line, line_to_line]}

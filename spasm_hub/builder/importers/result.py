@@ -5,7 +5,7 @@ from pathlib import Path
 from textwrap import indent
 
 from spasm_hub.common.display import Displayed
-from spasm_hub.common.text import clean_text
+from spasm_hub.common.text import clean_text, shortened
 from spasm_hub.corpus.reasons import explain
 from spasm_hub.corpus.records import Dialogue, Line
 from spasm_hub.runs.budget import amount
@@ -53,8 +53,7 @@ class Sample:
 
 
 def _short(text: str) -> str:
-    cut = text[:_MOST_CHARACTERS] + "…" * (len(text) > _MOST_CHARACTERS)
-    return clean_text(cut).replace("\n", "\n    ")
+    return clean_text(shortened(text, _MOST_CHARACTERS)).replace("\n", "\n    ")
 
 
 @dataclass
