@@ -27,6 +27,7 @@ _HEADING = re.compile(r"#.*|.*[:?][*_\s\[{]*|\W*\w+(?: \w+)?[*_\s]*")
 _BULLET = re.compile(r"[-*•] ")
 
 
+@lru_cache(maxsize=1024)  # A persona stands in many rows, and a simulator gets it with each turn.
 def persona_id(description: str) -> str:
     """The same for any case, spacing or plain punctuation, and for any order of whole sentences.
 
@@ -43,6 +44,7 @@ def persona_id(description: str) -> str:
     return split_key(wording) + digest(details)[SPLIT_KEY_LENGTH:]
 
 
+@lru_cache(maxsize=1024)
 def wording_id(description: str) -> str:
     """Blind to all punctuation and order. It is the whole id in runs and datasets of format 1."""
     return digest(sorted(filter(None, map(_words, _parts(description)))))
@@ -66,7 +68,7 @@ def rewritten_id(id_: str, description: str) -> str:
     return prefix + digest(prefix, wording_id(description))[_WRITTEN_PREFIX:]
 
 
-@lru_cache(maxsize=1024)  # A persona stands in many rows.
+@lru_cache(maxsize=1024)
 def is_written_id(id_: str, description: str) -> bool:
     return len(id_) > _WRITTEN_PREFIX and id_ == rewritten_id(id_, description)
 

@@ -113,7 +113,8 @@ class Replies(Settings):
 
     def of(self, speaker: Speaker, model: ModelSpec | None = None) -> Self:
         """With that speaker's `temperature` and `max_tokens`: its own, its model's, or these."""
-        return self.model_copy(update=self._own(speaker, model) | {speaker: Sampling()})
+        own = self._own(speaker, model)
+        return self.model_copy(update=own | {speaker: Sampling()}) if own else self
 
     def with_models(self, client: ModelSpec | None, responder: ModelSpec | None) -> Self:
         """With what each speaker's model sets taken into `client` and `responder`."""

@@ -1,7 +1,7 @@
 """A fault of the simulator, and the phrases that the rules go by."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,8 +44,9 @@ def stems(text: str) -> set[str]:
     return {word.removesuffix("s")[:_STEM] for word in words(text)}
 
 
-def content(text: str, language: str | None) -> set[str]:
+@lru_cache(maxsize=1024)  # The rules compare each line of a dialogue with all the others.
+def content(text: str, language: str | None) -> frozenset[str]:
     """The stems of the words that carry something."""
     lists = load_language(language)
-    empty = lists.function_words | lists.filler_words
-    return stems(" ".join(word for word in words(text) if word not in empty))
+    carrying = set(words(text)) - lists.function_words - lists.filler_words
+    return frozenset(stems(" ".join(carrying)))
