@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spasm_hub.common.display import Displayed
-from spasm_hub.common.text import clean_text
+from spasm_hub.common.text import clean_text, counted
 from spasm_hub.corpus.reasons import explain
 from spasm_hub.corpus.records import AGENT_ERROR
 from spasm_hub.corpus.repetition import copies
@@ -87,14 +87,14 @@ class Outcome(Displayed):
         """What is missing, and how to get it."""
         rows = [self.stopped] if self.stopped else []
         if self.failures:
-            failed = _counted(sum(self.failures.values()), "dialogue")
+            failed = counted(sum(self.failures.values()), "dialogue")
             rows.append(f"{failed} failed, and the same command tries again:")
             worst = sorted(self.failures.items(), key=lambda item: -item[1])[:_FAILURES_SHOWN]
             rows += [f"  {count:,} × {reason}" for reason, count in worst]
         return "\n".join(rows)
 
     def _held(self) -> Iterator[str]:
-        yield f"{self.folder} holds {_counted(self.dialogues, 'dialogue')}."
+        yield f"{self.folder} holds {counted(self.dialogues, 'dialogue')}."
         if (coverage := self.coverage) and coverage.made < coverage.planned:
             failed = sum(coverage.failed.values())
             left = coverage.planned - coverage.made - failed
@@ -120,7 +120,7 @@ class Outcome(Displayed):
             yield f"By judge.sample, some scores are for a sample, of {self.sample:.0%} or more."
         if self.unscored:
             yield (
-                f"No verdict could be read for {_counted(self.unscored, 'score')}, left null; "
+                f"No verdict could be read for {counted(self.unscored, 'score')}, left null; "
                 "`spasm-hub judge` asks again (for a function's scores, add --recipe)."
             )
 
@@ -153,7 +153,7 @@ class Outcome(Displayed):
             for tally in tallies:
                 by_reason[tally.reason] += tally.count
             if total := by_reason.total():
-                yield f"{_counted(total, one, many)} {'was' if total == 1 else 'were'} {what}:"
+                yield f"{counted(total, one, many)} {'was' if total == 1 else 'were'} {what}:"
             # An ablation must see whether one history mode lost more than the other.
             show_modes = any(tally.history == "concat" for tally in tallies)
             for reason, count in by_reason.most_common():
@@ -166,7 +166,7 @@ class Outcome(Displayed):
         if self.rejected_file:
             yield f"The rejected text is in {self.rejected_file}, and is never published."
         if trimmed := sum(tally.count for tally in self.tallies if tally.stage == "trim"):
-            replies = _counted(trimmed, "reply", "replies")
+            replies = counted(trimmed, "reply", "replies")
             yield f"{replies} reached the limit of tokens, and lost an unfinished last sentence."
 
     def bill(self) -> Iterator[str]:
@@ -177,7 +177,7 @@ class Outcome(Displayed):
             if len(served) > 1:
                 names = ", ".join(f"{_quoted(name)} ({n:,} requests)" for name, n in served.items())
                 yield f"The server answered for {model} under more than one name: {names}."
-        requests = _counted(sum(usage.requests for usage in self.usage), "request")
+        requests = counted(sum(usage.requests for usage in self.usage), "request")
         tokens = sum(usage.input_tokens + usage.output_tokens for usage in self.usage)
         cached = sum(usage.cached_tokens for usage in self.usage)
         yield (
@@ -187,10 +187,6 @@ class Outcome(Displayed):
         )
         if self.cost and self.unpriced:
             yield f"That cost leaves out {', '.join(self.unpriced)}, for want of a `price`."
-
-
-def _counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
 
 
 def _quoted(text: str) -> str:
