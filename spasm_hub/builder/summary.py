@@ -34,7 +34,9 @@ def summary(dataset: BuiltDataset, folders: Iterable[DatasetSource] = ()) -> str
         for who, found in manifest.copies.items()
         if found.copied
     ]
-    for stage, label in (("build", "Dialogues kept out"), ("redaction", "Details redacted")):
+    with_examples = describe_kept_out(dict.fromkeys(Path(one).expanduser() for one in folders))
+    labels = {} if with_examples else {"build": "Dialogues kept out"}
+    for stage, label in (labels | {"redaction": "Details redacted"}).items():
         counts: Counter[str] = Counter()
         for tally in manifest.tallies:
             if tally.stage == stage:
@@ -42,8 +44,7 @@ def summary(dataset: BuiltDataset, folders: Iterable[DatasetSource] = ()) -> str
         if counts:
             lines.append(f"{label}:")
             lines += [f"  {n:,} × {explain(why)} ({why})" for why, n in counts.most_common()]
-    runs = dict.fromkeys(Path(folder).expanduser() for folder in folders)
-    return "\n".join([*lines, *describe_kept_out(runs)])
+    return "\n".join([*lines, *with_examples])
 
 
 def _judge_line(judge: JudgeRecord | None) -> str:

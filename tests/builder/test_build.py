@@ -166,7 +166,9 @@ def test_faulty_dialogues_are_kept_out_and_counted(tmp_path):
         ("build", "too_short", "ecp"): 1,
     }
     shown = summary(dataset, [tmp_path])
-    assert "duplicate 1" in shown and "(ai_disclosure), such as 'As an AI, no.'" in shown
+    assert "(ai_disclosure), such as 'As an AI, no.'" in shown
+    for text in (shown, summary(dataset)):
+        assert text.count("1 × the same as an earlier one (duplicate)") == 1
     assert str(log := tmp_path / "kept_out.jsonl") in shown
     assert sorted(len(json.loads(line)["messages"]) for line in log.read_text().splitlines()) == [
         1,
