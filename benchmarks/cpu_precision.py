@@ -1,6 +1,6 @@
 """What each way of multiplying on a CPU does to a model's predictions of real chats.
 
-    python -m benchmarks.cpu_precision CHATS [--model NAME] [--tokens 4000]
+    python -m benchmarks.cpu_precision CHATS [--model NAME] [--tokens 3000]
 
 CHATS is JSON Lines with `messages` or `turns` in OpenAI's form. The reference is the stock model in
 float32. Eight-bit products are simulated, with a scale for each row and for each output.
@@ -41,7 +41,7 @@ def eight_bit_products(model: Any) -> Iterator[None]:
 @click.command(help=__doc__)
 @click.argument("chats", type=click.Path(exists=True, path_type=Path))
 @click.option("--model", "name", default="HuggingFaceTB/SmolLM2-360M-Instruct", show_default=True)
-@click.option("--tokens", default=4000, show_default=True)
+@click.option("--tokens", default=3000, show_default=True)
 @torch.no_grad()
 def main(chats: Path, name: str, tokens: int) -> None:
     spec = ModelSpec(engine="transformers", model=name, device="cpu")
