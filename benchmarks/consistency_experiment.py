@@ -154,7 +154,7 @@ def main():
     options.add_argument("--personas", type=int, default=128, help="In the dataset.")
     options.add_argument("--seeds", type=int, nargs="*", default=[0, 1])
     options.add_argument("--utterances", type=int, default=6, help="In a rollout.")
-    options.add_argument("--ppo-steps", type=int, default=7)
+    options.add_argument("--ppo-steps", type=int, default=6)
     options.add_argument("--ppo-batch", type=int, default=32)
     options.add_argument("--ppo-rate", type=float, default=3e-4)
     options.add_argument("--held-out", type=int, default=48, help="Personas to evaluate on.")

@@ -114,7 +114,7 @@ def embedding_auc(pairs, encode):
 
 def main():
     options = parser(__doc__, "runs/people", file="Topical-Chat's valid_freq.json.")
-    options.add_argument("--sft-steps", type=int, default=110)
+    options.add_argument("--sft-steps", type=int, default=90)
     options.add_argument("--ppo-steps", type=int, default=4)
     options.add_argument("--temperature", type=float, default=1.0)
     options.add_argument("--models", nargs="+", default=MODELS, help="Those to evaluate.")

@@ -18,7 +18,8 @@ def human_likeness(people: Sequence[Person], played: Mapping[str, Played], lengt
     real = [person.dialogue for person in people]
     models = {name: _against_people(people, own, length) for name, own in played.items()}
     # The people are cut to each model's lengths. Those of the first stand for all.
-    halves = next(filter(None, [row.pop("people_vs_people", None) for row in models.values()]), {})
+    references = [row.pop("people_vs_people", None) for row in models.values()]
+    halves: Row = next(filter(None, references), {})
     return {
         "people": len(people),
         "models": models,
