@@ -21,7 +21,13 @@ from spasm_hub.recipes.models import ModelSpec
 
 # These configs hold the lines of `default`, already cut into prompts for other trainers.
 TABLE_SPEAKERS = {table: speaker for (speaker, _), table in TRAINING_TABLES.items()}
-_NOT_BEGUN: Row = {"messages": [], "tool_calls": [], "stop_reason": None, "agent_error": None}
+_NOT_BEGUN: Row = {
+    "history": "ecp",
+    "messages": [],
+    "tool_calls": [],
+    "stop_reason": None,
+    "agent_error": None,
+}
 
 
 @dataclass(frozen=True)
@@ -111,7 +117,7 @@ def _read(rows: pl.LazyFrame) -> pl.DataFrame:
 
 def _as_ecp(rows: pl.LazyFrame) -> pl.LazyFrame:
     """A simulator is always shown its own view, also of the no-ECP dialogues of a named config."""
-    return rows.with_columns(history=pl.lit("ecp"))
+    return rows.with_columns(pl.col("history").replace("concat", "ecp"))
 
 
 def open_data(location: DatasetSource, config: str, revision: str | None = None) -> TrainingData:

@@ -107,6 +107,12 @@ def test_only_natural_endings_are_targets(dataset, endings):
     assert leaving == [True] * endings
 
 
+def test_every_imported_log_teaches_its_ending(people):
+    data, encoder = open_data(people.folder, "default"), TurnEncoder(tiny_tokenizer(), endings=True)
+    examples = list(sft.examples(data.rows("train"), data.metrics, encoder))
+    assert encoder.counts["endings"] == len(examples) > 0
+
+
 @pytest.mark.real_model
 def test_a_trained_simulator_leaves_when_its_matter_is_settled(people, train, tmp_path):
     model = "HuggingFaceTB/SmolLM2-135M-Instruct"

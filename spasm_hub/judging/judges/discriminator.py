@@ -17,8 +17,7 @@ from spasm_hub.common.text import words
 from spasm_hub.corpus.records import Dialogue
 
 FOLDS = 3
-MAX_LINES = 3000  # Simulated ones. Each has up to PEOPLE_PER_LINE lines of people beside it.
-PEOPLE_PER_LINE = 4
+MAX_LINES = 3000  # Of each side.
 MIN_LINES = 4
 _PHRASE_TOKENS = 3
 _TOKEN = re.compile(r"\w+|[^\w\s]|\n")
@@ -58,7 +57,7 @@ def _fitted(simulated: Sequence[Dialogue], people: Sequence[Dialogue]) -> Pipeli
     counts = np.bincount([min(place, latest) for place, _ in ours]).tolist()
     lines, weights = [line for _, line in ours], [1.0] * len(ours)
     for place, count in enumerate(counts):
-        theirs = by_place[place][: PEOPLE_PER_LINE * count]
+        theirs = by_place[place][:count]  # With more, any unseen phrase would count as a person's.
         lines += theirs
         weights += [count / len(theirs) for _ in theirs]
     model = make_pipeline(
