@@ -114,11 +114,11 @@ def embedding_auc(pairs, encode):
 
 def main():
     options = parser(__doc__, "runs/people", file="Topical-Chat's valid_freq.json.")
-    options.add_argument("--sft-steps", type=int, default=90)
-    options.add_argument("--ppo-steps", type=int, default=4)
+    options.add_argument("--sft-steps", type=int, default=75)
+    options.add_argument("--ppo-steps", type=int, default=3)
     options.add_argument("--temperature", type=float, default=1.0)
     options.add_argument("--models", nargs="+", default=MODELS, help="Those to evaluate.")
-    options.add_argument("--held-out", type=int, default=80, help="People to evaluate on.")
+    options.add_argument("--held-out", type=int, default=64, help="People to evaluate on.")
     options.add_argument("--length", type=int, default=10, help="Utterances to evaluate at.")
     run_stages(options, [data, sft, ppo, evaluate, report])
 

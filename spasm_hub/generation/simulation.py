@@ -8,7 +8,7 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from spasm_hub.common.hashing import derive_seed, digest
-from spasm_hub.common.text import clean_text
+from spasm_hub.common.text import clean_text, shortened
 from spasm_hub.corpus.records import (
     AGENT_ERROR,
     Briefing,
@@ -230,5 +230,5 @@ def rejection_advice(cause: str, text: str = "") -> str:
     """`text` is the last reply that was rejected."""
     fix = _FIXES.get(cause, "Change the model or the domain's prompts.")
     flat = " ".join(clean_text(text).split())
-    quoted = f' The last was: "{flat[:_QUOTED]}{"…" * (len(flat) > _QUOTED)}"' if flat else ""
+    quoted = f' The last was: "{shortened(flat, _QUOTED)}"' if flat else ""
     return f"every try was rejected ({cause}). {fix}{quoted}"

@@ -43,8 +43,11 @@ class Trained(Displayed):
     is_main_process: bool = True
 
     def __str__(self) -> str:
-        counts = [f"{name.replace('_', ' ')} {count:,}" for name, count in self.counts.items()]
-        lines = [f"Trained to step {self.steps:,}: {', '.join(counts)}.", f"Model: {self.folder}"]
+        counts = [f"{count:,} {name.replace('_', ' ')}" for name, count in self.counts.items()]
+        lines = [
+            f"Trained to step {self.steps:,}: {', '.join(counts)}.",
+            f"The model is in {self.folder}",
+        ]
         return "\n".join([*lines, *([f"Pushed to {self.url}"] if self.url else [])])
 
 

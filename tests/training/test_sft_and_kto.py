@@ -111,7 +111,7 @@ def test_the_responder_is_trained_by_the_metrics_on_it(method, model, recipe, tm
     options = f"--model {model} --out {tmp_path}/out --max-steps 1"
     command = ["train", method, str(tmp_path / "run/dataset"), *options.split()]
     result = CliRunner().invoke(main, [*command, "--speaker", "responder"])
-    assert "lines 8," in result.stdout  # SFT leaves out the failed line, and KTO the unscored.
+    assert " 8 lines," in result.stdout  # SFT leaves out the failed line, and KTO the unscored.
     assert "# Assistant: " in (tmp_path / "out/README.md").read_text()
     refusal = "speaker was 'responder'" if method == "sft" else "no client line"
     assert refusal in CliRunner().invoke(main, command).stderr
