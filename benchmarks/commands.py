@@ -83,6 +83,7 @@ def time_steps(interface, clock, only, *folders):
             if name == "run":
                 write_inputs()
         Path("seconds.json").write_text(json.dumps(seconds))
+    os._exit(0)  # Python would wait for the thread of `serve`, which never ends.
 
 
 @click.command(help=__doc__)

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
@@ -21,10 +22,11 @@ class Cost(NamedTuple):
         return f"{self.seconds:,.1f} s ({self.cpu_seconds:,.1f} s of CPU), {self.peak_gib:.2f} GiB"
 
 
-def timed(*arguments: object) -> Cost:
+def timed(*arguments: object, checkout: Path | None = None) -> Cost:
     """Runs Python with these arguments. Its results and progress go to stderr."""
     started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=sys.stderr)
+    place = {"cwd": checkout, "env": os.environ | {"PYTHONPATH": str(checkout)}} if checkout else {}
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=sys.stderr, **place)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise click.ClickException(f"Failed: {arguments}")
