@@ -59,8 +59,8 @@ def sft(args):
     chats, layout = args.out / "chats", {"client": "User 1", "persona_column": "user 1 personas"}
     print(spasm_hub.import_dialogues(args.file, DOMAIN, chats, credit=CREDIT, **layout))
     spasm_hub.build(chats)
-    sizes = {"max_steps": args.sft_steps, "batch_size": 4, "micro_batch_size": 1}
-    keys = {"learning_rate": 5e-4, "dtype": args.dtype, "endings": False}  # Lengths are fixed here.
+    sizes = {"max_steps": args.sft_steps, "batch_size": 2, "micro_batch_size": 1}
+    keys = {"learning_rate": 7e-4, "dtype": args.dtype, "endings": False}  # Lengths are fixed here.
     print(spasm_hub.train_sft(chats, DOMAIN, BASE, args.out / "sft", **sizes, **keys))
 
 
@@ -151,11 +151,11 @@ def _said(dialogue):
 def main():
     options = parser(__doc__, "runs/consistency", file="A file of Synthetic-Persona-Chat.")
     options.add_argument("--sft-steps", type=int, default=32)
-    options.add_argument("--personas", type=int, default=128, help="In the dataset.")
+    options.add_argument("--personas", type=int, default=96, help="In the dataset.")
     options.add_argument("--seeds", type=int, nargs="*", default=[0, 1])
     options.add_argument("--utterances", type=int, default=6, help="In a rollout.")
-    options.add_argument("--ppo-steps", type=int, default=6)
-    options.add_argument("--ppo-batch", type=int, default=32)
+    options.add_argument("--ppo-steps", type=int, default=8)
+    options.add_argument("--ppo-batch", type=int, default=24)
     options.add_argument("--ppo-rate", type=float, default=3e-4)
     options.add_argument("--held-out", type=int, default=32, help="Personas to evaluate on.")
     options.add_argument("--curve-personas", type=int, default=12)

@@ -18,7 +18,7 @@ def parser(description, out, **inputs):
         options.add_argument(name, type=Path, help=meaning)
     options.add_argument("stages", nargs="*", metavar="STAGE", help="By default, all of them.")
     options.add_argument("--out", type=Path, default=Path(out))
-    options.add_argument("--dtype", default="bfloat16", help="float32 for a CPU without bfloat16.")
+    options.add_argument("--dtype", default="auto", help="bfloat16 is faster on some CPUs.")
     options.add_argument("--samples", type=int, default=4, help="Dialogues to print the lines of.")
     return options
 

@@ -9,7 +9,7 @@ from spasm_hub.common.settings import AnyCase, Settings, Several
 
 DEFAULT_METRICS = ("prompt_to_line", "line_to_line")
 # A line that says nothing is consistent, but expresses no persona.
-DEFAULT_REWARD = {"prompt_to_line": 2.0, "expression": 1.0}
+DEFAULT_REWARD = {"prompt_to_line": 3.0, "expression": 1.0}
 # What `evaluate` measures besides a recipe's own metrics, as far as its judge can.
 EVALUATION_METRICS = (*DEFAULT_METRICS, "qa", "informativeness", "adaptivity")
 

@@ -10,7 +10,7 @@ from spasm_hub.common.text import words
 from spasm_hub.corpus.records import Dialogue
 from spasm_hub.corpus.repetition import Phrase, is_copy, line_repetition, phrases
 
-ENOUGH_NEW_WORDS = 4
+ENOUGH_NEW_WORDS = 2  # Asking for more would pay a policy to invent details.
 
 
 def client_phrases(dialogues: Iterable[Dialogue]) -> set[Phrase]:
