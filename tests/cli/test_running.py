@@ -43,7 +43,7 @@ def test_results_go_to_stdout_and_plain_progress_to_stderr(server, tmp_path):
     assert result.exit_code == 0 and "holds 4 dialogues." in result.stdout
     assert "Dialogues: 4/4" in result.stderr and "tokens, 0 failed" in result.stderr
     assert "\x1b" not in result.stderr
-    assert "scripted:reasoned scored all" in invoke("judge", tmp_path).stdout
+    assert "scripted scored all" in invoke("judge", tmp_path).stdout
 
 
 def test_an_incomplete_run_exits_with_3(server, tmp_path):

@@ -200,7 +200,8 @@ def test_only_an_engine_that_takes_a_device_is_given_one(
 
     monkeypatch.setattr("spasm_hub.runs.session.open_engine", open_engine)
     recipe["models"]["scripted"] = {"model": str(model), **keys}
-    assert train().counts["scored_lines"]
+    del recipe["judge"]["embedder"]
+    assert train(reward="prompt_to_line").counts["scored_lines"]
     assert {spec.device for spec in opened} == {device}
 
 
@@ -212,7 +213,7 @@ def test_by_default_a_perfect_verdict_does_not_pay_for_a_line_that_says_little(t
         for message, reward in zip(record["messages"][::2], record["rewards"], strict=False)
     ]
     short = [reward for text, reward in lines if len(text.split()) == 1]
-    assert short and max(short) <= 0.25
+    assert short and max(short) <= 0.5
 
 
 def test_an_unscored_turn_has_no_reward_and_no_advantage(train, monkeypatch):

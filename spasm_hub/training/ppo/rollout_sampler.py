@@ -128,10 +128,12 @@ class RolloutSampler:
         )
 
     def count(self, records: Sequence[Row]) -> dict[str, int]:
+        """Where the reward has a judge, a line counts as scored only by its verdict."""
+        judged = [metric.declaration.name for metric in self._metrics if metric.needs_judge]
         verdicts = [
             any(score is not None for score in line)
             for record in records
-            for line in zip(*record["scores"].values(), strict=True)
+            for line in zip(*map(record["scores"].get, judged or record["scores"]), strict=True)
         ]
         return {
             "dialogues": len(records),
