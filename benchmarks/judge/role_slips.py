@@ -101,7 +101,7 @@ def fit_voices(data: dict[str, list[Lines]], features: Features) -> roles.Array:
         helps = (roles.HELPER if line.speaker == "responder" else roles.SEEKER for line in lines)
         voices += [roles.PEER] * len(lines) if source in EQUALS else helps
         weights += [(100 if source in EQUALS else 500) / len(lines)] * len(lines)
-    fitted = LogisticRegression(C=10, max_iter=300).fit(vstack(matrix), voices, weights)
+    fitted = LogisticRegression(alpha=0.1, max_iter=300).fit(vstack(matrix), voices, weights)
     return np.ascontiguousarray(np.vstack([fitted.coef_.T, fitted.intercept_]), np.float32)
 
 
@@ -133,7 +133,7 @@ def fit(data: dict[str, list[Lines]], features: Features) -> roles.RoleModel:
 
 
 def _logistic(cases: list[tuple]) -> np.ndarray:
-    model = LogisticRegression(fit_intercept=False, max_iter=300)
+    model = LogisticRegression(alpha=1, fit_intercept=False, max_iter=300)
     return model.fit(*map(np.array, zip(*cases, strict=True))).coef_[0]
 
 

@@ -60,7 +60,7 @@ class Cleaner:
 
     def clean(
         self, batches: Iterable[tuple[list[StoredDialogue], int]], log: KeptOutLog
-    ) -> Generator[tuple[list[Row], pa.Table, int], None, None]:
+    ) -> Generator[tuple[list[Row], pa.Table, int]]:
         """For each batch, the rows that stay, both ways, and the count that came with it.
 
         The rows also get `stored_persona_id`, `lines` and `copies`.
@@ -90,7 +90,7 @@ class Cleaner:
                 rows[at], findings[at] = redacted, found
         if findings:
             table = _replaced(table, list(findings), [rows[at] for at in findings])
-        reasons = list(map(self._reason_to_keep_out, rows, suspect_wording))
+        reasons = list(map(self._reason_to_keep_out, rows, suspect_wording, strict=True))
         kept = [at for at, reason in enumerate(reasons) if not reason]
         self.counts.update(
             ("build", reason, row["history"])

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 
@@ -21,7 +21,6 @@ from spasm_hub.corpus.redaction import Policy
 from spasm_hub.corpus.usage import Coverage, Tally, Usage
 from spasm_hub.runs.accounts import total_coverage, total_tallies, total_usage
 
-T = TypeVar("T")
 TallyCounts = Counter[tuple[str, str, str | None]]  # By stage, reason and history.
 
 
@@ -145,7 +144,7 @@ class Provenance:
                 files.append(DomainFile(name=name, path=path, sha256=file_sha256(folder / path)))
         return files
 
-    def _combined(self, own: Counter[T], of_datasets: list[Counter[T]]) -> Counter[T]:
+    def _combined[T](self, own: Counter[T], of_datasets: list[Counter[T]]) -> Counter[T]:
         """A dataset that shares dialogues with another input shares its counts too."""
         parts = list(zip(self._datasets, of_datasets, strict=True))
         for dataset, counts in parts:
@@ -182,7 +181,7 @@ class Provenance:
         )
 
 
-def _distinct(values: Iterable[T]) -> list[T]:
+def _distinct[T](values: Iterable[T]) -> list[T]:
     """In an order that does not depend on the one given."""
     found = {repr(value): value for value in values}
     return [found[key] for key in sorted(found)]

@@ -111,7 +111,7 @@ def _redact_json(text: str | None, found: list[str], policy: Policy) -> str | No
     try:
         data = redact_record(orjson.loads(text or ""), kinds, policy, numbers=True)
         redacted = orjson.dumps(data).decode()
-    except (orjson.JSONDecodeError, orjson.JSONEncodeError, RecursionError):
+    except orjson.JSONDecodeError, orjson.JSONEncodeError, RecursionError:
         return text
     found += kinds
     return redacted if kinds else text

@@ -90,7 +90,7 @@ def tool_messages(call: Mapping[str, Any]) -> list[Row]:
     """A call and its result as TRL and chat templates take them: the arguments are an object."""
     try:
         orjson.dumps(arguments := from_json(call["arguments"]))
-    except (ValueError, TypeError):  # No JSON, or too deep or too large to be written again.
+    except ValueError, TypeError:  # No JSON, or too deep or too large to be written again.
         arguments = call["arguments"]
     function = {"name": call["name"], "arguments": arguments}
     request = {"id": call["id"], "type": "function", "function": function}

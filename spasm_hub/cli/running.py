@@ -18,7 +18,7 @@ out_option = click.option(
 )
 
 
-def _show(outcome: "Outcome") -> None:
+def _show(outcome: Outcome) -> None:
     click.echo(outcome)
     if not outcome.complete:
         raise SystemExit(INCOMPLETE)

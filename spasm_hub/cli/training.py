@@ -83,7 +83,7 @@ def _given(arguments: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not None}
 
 
-def _show(trained: "Trained") -> None:
+def _show(trained: Trained) -> None:
     if trained.is_main_process:
         click.echo(trained)
 

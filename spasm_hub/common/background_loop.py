@@ -5,9 +5,7 @@ from collections.abc import Coroutine, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractAsyncContextManager, contextmanager
 from threading import Thread
-from typing import Any, Self, TypeVar
-
-T = TypeVar("T")
+from typing import Any, Self
 
 
 class BackgroundLoop:
@@ -17,15 +15,15 @@ class BackgroundLoop:
         self._loop = asyncio.new_event_loop()
         Thread(target=self._drive, name=name, daemon=True).start()
 
-    def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+    def submit[T](self, work: Coroutine[Any, Any, T]) -> Future[T]:
         """Cancelling the future cancels the work."""
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
-    async def run(self, work: Coroutine[Any, Any, T]) -> T:
+    async def run[T](self, work: Coroutine[Any, Any, T]) -> T:
         """Awaits `work` from any other loop."""
         return await asyncio.wrap_future(self.submit(work))
 
-    def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
+    def wait_for[T](self, work: Coroutine[Any, Any, T]) -> T:
         """Blocks until `work` is done. Ctrl-C cancels it."""
         running = self.submit(work)
         try:
@@ -34,7 +32,7 @@ class BackgroundLoop:
             running.cancel()
 
     @contextmanager
-    def entered(self, manager: AbstractAsyncContextManager[T]) -> Iterator[T]:
+    def entered[T](self, manager: AbstractAsyncContextManager[T]) -> Iterator[T]:
         """`async with` for plain code. One task enters and leaves, as context variables need."""
         value: Future[T] = Future()
         leave = asyncio.Event()

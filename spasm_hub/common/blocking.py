@@ -4,12 +4,10 @@ import asyncio
 from collections.abc import Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
-def run_blocking(work: Coroutine[Any, Any, T]) -> T:
+def run_blocking[T](work: Coroutine[Any, Any, T]) -> T:
     """Runs `work` on a loop of its own. Ctrl-C cancels it, and waits for it to clean up."""
     loop = asyncio.new_event_loop()
     task = loop.create_task(work)
@@ -30,7 +28,7 @@ def run_blocking(work: Coroutine[Any, Any, T]) -> T:
         return outcome.result()
 
 
-async def gather(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+async def gather[T](work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     """All results in order. A failure is raised once the rest are done, so no paid call is lost."""
     outcomes = await asyncio.gather(*work, return_exceptions=True)
     results = []

@@ -13,7 +13,7 @@ def split_card(card: str) -> tuple[CardData, str]:
         return DatasetCardData(), card
     try:
         return DatasetCardData(**parse_yaml(block[2], "")), card[block.end() :]
-    except (SpasmError, TypeError):
+    except SpasmError, TypeError:
         # The Hub's reader takes more than ours, such as a key given twice, but is far slower.
         parsed = DatasetCard(card)
         return parsed.data, parsed.text

@@ -20,8 +20,8 @@ MAX_YAML_BYTES = 5_000_000
 MAX_YAML_VALUES = 500_000
 MAX_YAML_DEPTH = 32
 
-T = TypeVar("T")
 # For a choice among fixed lower-case words: `ECP` is `ecp`.
+T = TypeVar("T")
 AnyCase = Annotated[
     T, BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 ]
@@ -52,9 +52,6 @@ class Settings(BaseModel):
             if key not in known:
                 raise ValueError(f"unknown key '{key}'. {suggest(str(key), known)}")
         return data
-
-
-S = TypeVar("S", bound=BaseModel)
 
 
 class _Loader(yaml.CSafeLoader):
@@ -127,7 +124,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return data
 
 
-def parse_settings(model: type[S], data: Any, origin: str) -> S:
+def parse_settings[S: BaseModel](model: type[S], data: Any, origin: str) -> S:
     try:
         return model.model_validate(data)
     except ValidationError as error:

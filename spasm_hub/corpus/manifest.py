@@ -137,7 +137,7 @@ class Manifest(BaseModel):
             self.schema_of(table)
         return self
 
-    def schema_of(self, table: str) -> "pa.Schema":
+    def schema_of(self, table: str) -> pa.Schema:
         from spasm_hub.corpus.column_types import to_schema  # Generating needs no Arrow.
 
         return to_schema(self.columns[table])

@@ -84,7 +84,7 @@ class JudgeRecord(BaseModel):
         revision = f"@{self.revision[:8]}" if self.revision else ""
         return f"{self.model}{revision}:{self.verdict}{f'-{self.variant}' if self.variant else ''}"
 
-    def after(self, earlier: "JudgeRecord") -> "JudgeRecord":
+    def after(self, earlier: JudgeRecord) -> JudgeRecord:
         """This record, with the metrics that the same judge scored before and it does not name."""
         return self.model_copy(
             update={

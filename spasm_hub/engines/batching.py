@@ -3,16 +3,14 @@
 import asyncio
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Generic, TypeVar
-
-Item = TypeVar("Item", bound=Hashable)
-Result = TypeVar("Result")
 
 BATCH_CHARACTERS = 6_000
 MAX_PADDING = 250  # In characters: about what starting another batch costs.
 
 
-def batches(items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[list[Item]]:
+def batches[Item: Hashable](
+    items: Iterable[Item], length: Callable[[Item], int]
+) -> Iterator[list[Item]]:
     """Items of about one length together, so that little work goes into padding."""
     batch: list[Item] = []
     filled = 0
@@ -27,7 +25,7 @@ def batches(items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[li
         yield batch
 
 
-class Batcher(Generic[Item, Result]):
+class Batcher[Item: Hashable, Result]:
     """`work` maps a batch to its results. Equal items that wait together are worked out once."""
 
     def __init__(

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from itertools import count
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -23,8 +23,6 @@ from spasm_hub.engines.limits import AdaptiveSlots, RateLimiter
 from spasm_hub.engines.outage import OutageMonitor
 from spasm_hub.engines.provider_errors import BadRequest, ProviderError, printable, read_error
 from spasm_hub.recipes.models import ModelSpec
-
-T = TypeVar("T")
 
 OPENAI_URL = "https://api.openai.com/v1"
 MAX_REPLY_BYTES = 8_000_000
@@ -109,7 +107,7 @@ class Connection:
         self.requests = RateLimiter(spec.requests_per_minute) if spec.requests_per_minute else None
         self.tokens = RateLimiter(spec.tokens_per_minute) if spec.tokens_per_minute else None
 
-    async def send(self, request: HttpRequest, read: Callable[[bytes], T]) -> T:
+    async def send[T](self, request: HttpRequest, read: Callable[[bytes], T]) -> T:
         """A reply that `read` finds `UNREADABLE` is asked for again."""
         spent = waits = 0.0
         for attempt in count():
@@ -140,7 +138,7 @@ class Connection:
             self._outage.failed(is_certain=fault.unreachable or fault.status in (502, 503))
         return self._outage.is_down
 
-    async def _send_once(self, request: HttpRequest, read: Callable[[bytes], T]) -> T:
+    async def _send_once[T](self, request: HttpRequest, read: Callable[[bytes], T]) -> T:
         async with self.slots:
             if self.tokens:
                 await self.tokens.spend(request.tokens)

@@ -96,7 +96,7 @@ class FastLinears:
         weights = [x.weight.detach() for x in layers]
         biases = [None if x.bias is None else x.bias.detach() for x in layers]
         if not copied:
-            parts = list(map(products.unpacked, weights, biases))
+            parts = list(map(products.unpacked, weights, biases, strict=True))
             self._products[layers] = products.side_by_side(parts)
             return
         rounded = self._rounded.issuperset(layers)

@@ -27,11 +27,11 @@ class PrefixSlots:
         self._passed_over: dict[int, deque[_Slot]] = {}  # By the prefix that they wait for.
         self._cached: OrderedDict[int, None] = OrderedDict()
 
-    def hold(self, messages: Sequence[Message] = ()) -> "_Slot":
+    def hold(self, messages: Sequence[Message] = ()) -> _Slot:
         """For `async with`. A call with no messages just takes its turn."""
         return _Slot(self, _long_prefixes(messages))
 
-    async def _acquire(self, slot: "_Slot") -> None:
+    async def _acquire(self, slot: _Slot) -> None:
         if self._free:
             self._take(slot)
             return
@@ -44,12 +44,12 @@ class PrefixSlots:
                 self._release(slot, was_read=False)
             raise
 
-    def _take(self, slot: "_Slot") -> None:
+    def _take(self, slot: _Slot) -> None:
         self._free -= 1
         slot.reads = [x for x in slot.prefixes if x not in self._cached and x not in self._reading]
         self._reading.update(slot.reads)
 
-    def _release(self, slot: "_Slot", was_read: bool) -> None:
+    def _release(self, slot: _Slot, was_read: bool) -> None:
         self._free += 1
         for prefix in slot.reads:
             self._reading.remove(prefix)
@@ -64,7 +64,7 @@ class PrefixSlots:
                 self._take(following)
                 following.turn.set_result(None)
 
-    def _next(self) -> "_Slot | None":
+    def _next(self) -> _Slot | None:
         while self._waiting:
             slot = self._waiting.popleft()
             if (prefix := next((x for x in slot.prefixes if x in self._reading), None)) is None:

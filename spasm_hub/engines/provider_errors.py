@@ -133,7 +133,7 @@ def printable(text: str, key: str | None = None) -> str:
 def _details(body: Any) -> dict[str, Any]:
     try:
         data = json.loads(body) if isinstance(body, str) else body
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         data = body
     if isinstance(data, list) and data:  # Gemini's.
         data = data[0]

@@ -1,13 +1,10 @@
 """Asking a model for something that can be parsed, a bounded number of times."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 
 from spasm_hub.corpus.records import Message
 from spasm_hub.engines.base import Engine, Request
 from spasm_hub.engines.text import stated_choice, without_reasoning
-
-T = TypeVar("T")
 
 TRIES_PER_ROUND = 2
 RETRY_TEMPERATURE = 0.5  # A greedy retry would give the same bad reply.
@@ -35,7 +32,7 @@ def attempts(
         yield Request(messages, role, max_tokens, warmer, ((seed or 0) + attempt) % 2**31, attempt)
 
 
-async def ask(
+async def ask[T](
     engine: Engine, requests: Iterator[Request], parse: Callable[[str], T | None]
 ) -> tuple[T | None, str]:
     """The first whole reply that parses, or None; and the last reply's text."""

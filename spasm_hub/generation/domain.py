@@ -97,13 +97,13 @@ class Domain(Pools):
         )
         return [name for name in dict.fromkeys(named) if name not in ("persona", "scenario")]
 
-    def with_scenarios(self, scenarios: str | list[Scenario]) -> "Domain":
+    def with_scenarios(self, scenarios: str | list[Scenario]) -> Domain:
         """With a recipe's scenarios, listed or in a table, in place of its own."""
         listed = read_scenarios(scenarios) if isinstance(scenarios, str) else scenarios
         origin = f"domain {self.name}, with the recipe's scenarios"
         return parse_settings(Domain, vars(self) | {"scenarios": listed}, origin)
 
-    def in_language(self, tag: str | None) -> "Domain":
+    def in_language(self, tag: str | None) -> Domain:
         """As it is played in that language, or with None in its own."""
         if wanted := tag or self.language:
             notice_missing_checks(wanted)

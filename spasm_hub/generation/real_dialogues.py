@@ -148,7 +148,7 @@ def credit_sources(store: RunStore, sources: Iterable[Source]) -> None:
         store.put_source(stored[name])
 
 
-def _as_source(dataset: "BuiltDataset", personas: Personas) -> Source:
+def _as_source(dataset: BuiltDataset, personas: Personas) -> Source:
     manifest = dataset.manifest
     return Source(
         name=dataset.repo_id or manifest.settings.name or personas.published()["from"],

@@ -90,7 +90,7 @@ def _scale_figures(scored: Sequence[tuple[Label, float]], metric: MetricDeclarat
         kappa = float(cohen_kappa_score(truth, rounded, labels=steps, weights="quadratic"))
     both_vary = len(set(truth)) > 1 and len(set(said)) > 1
     return {
-        "same_rating": sum(map(eq, truth, rounded)) / len(rated),
+        "same_rating": sum(map(eq, truth, rounded, strict=True)) / len(rated),
         "mean_difference": sum(abs(one - other) for one, other in rated) / len(rated),
         "weighted_kappa": kappa,
         "spearman": float(spearmanr(truth, said).statistic) if both_vary else None,

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 
-async def embed_texts(texts: Sequence[str], context: Context) -> "np.ndarray | None":
+async def embed_texts(texts: Sequence[str], context: Context) -> np.ndarray | None:
     """A unit vector for each text. None if there is no text, or the embedder cannot read them."""
     import numpy as np  # It would delay the first request of every run.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from spasm_hub.common.blocking import gather
 from spasm_hub.common.tables import Row
@@ -15,8 +15,6 @@ from spasm_hub.generation.domain import Domain
 from spasm_hub.judging.judges.verdict import Verdict
 from spasm_hub.recipes.models import ModelSpec
 from spasm_hub.recipes.recipe import Recipe
-
-T = TypeVar("T")
 
 # A line's prompt may hold the whole dialogue, so memory would grow with the square of its length.
 LINES_AT_ONCE = 16
@@ -50,7 +48,7 @@ class CallEstimate(NamedTuple):
     @classmethod
     def of(
         cls, model: ModelSpec, prompt: Sequence[Message], output_tokens: int, times: float = 1
-    ) -> "CallEstimate":
+    ) -> CallEstimate:
         return cls(model, estimate_prompt_tokens(prompt), output_tokens, times)
 
 
@@ -146,7 +144,7 @@ async def fit_contrasts(
             context.fitted[metric.declaration.name] = await metric.fit(peers, context)
 
 
-def in_groups(indices: Sequence[T]) -> Iterator[Sequence[T]]:
+def in_groups[T](indices: Sequence[T]) -> Iterator[Sequence[T]]:
     return (indices[at : at + LINES_AT_ONCE] for at in range(0, len(indices), LINES_AT_ONCE))
 
 

@@ -50,7 +50,7 @@ def read_questions(reply: str, persona: Persona) -> list[Question] | None:
         questions = [
             _question(persona, item["question"], item["right"], item["wrong"]) for item in items
         ]
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         return None
     usable = {question["question"]: question for question in questions if question}
     return list(usable.values())[:QUESTIONS] if len(usable) >= QUESTIONS else None

@@ -25,7 +25,7 @@ class LocalFile:
     sha256: str
 
     @classmethod
-    def of(cls, content: bytes) -> "LocalFile":
+    def of(cls, content: bytes) -> LocalFile:
         return cls(content, len(content), sha256(content).hexdigest())
 
     def matches(self, remote: RepoFile | None) -> bool:

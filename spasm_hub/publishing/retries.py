@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from time import sleep
-from typing import TypeVar
 
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils import get_session, httpx, parse_ratelimit_headers
@@ -14,10 +13,8 @@ TRIES = 5
 # The Hub gives up on a commit after 60 s. Its client, left alone, would wait for ever.
 SILENCE_SECONDS = 120.0
 
-T = TypeVar("T")
 
-
-def with_retries(call: Callable[[], T]) -> T:
+def with_retries[T](call: Callable[[], T]) -> T:
     """The call's result, after up to TRIES attempts. Any lasting error is raised as it came."""
     attempt = 0
     while True:

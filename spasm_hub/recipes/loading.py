@@ -125,5 +125,5 @@ def _override(data: dict[str, Any], key: str, value: Any) -> None:
             node[position] = _copied(child)
             node = node[position]
         node[int(last) if isinstance(node, list) else last] = value
-    except (AttributeError, IndexError, TypeError, ValueError):
+    except AttributeError, IndexError, TypeError, ValueError:
         raise SpasmError(f"--set {key}: the recipe has no such place.") from None

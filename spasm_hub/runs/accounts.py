@@ -4,12 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import exp, lgamma
-from typing import Any, TypeVar
+from typing import Any
 
 from spasm_hub.corpus.usage import Coverage, FailureCluster, Tally, Usage
 from spasm_hub.runs.records import FailedDialogue
-
-Key = TypeVar("Key")
 
 _FALSE_CLUSTER_RATE = 0.01  # Over all the values that are tested.
 _CLUSTERS_KEPT = 5
@@ -32,7 +30,7 @@ class RunAccount:
     personas: int
 
 
-def _once(parts: Iterable[Mapping[Key, Any]]) -> dict[Key, Any]:
+def _once[Key](parts: Iterable[Mapping[Key, Any]]) -> dict[Key, Any]:
     """Folders that share a session are copies, of which the later one holds more of it."""
     largest: dict[Key, Any] = {}
     for part in parts:

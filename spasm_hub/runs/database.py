@@ -98,7 +98,7 @@ class Database:
         try:
             with self._lock:
                 yield
-        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        except sqlite3.IntegrityError, sqlite3.ProgrammingError:
             raise
         except (orjson.JSONDecodeError, UnicodeDecodeError) as error:
             raise _damaged(self.path.parent, "a record cannot be read") from error

@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TypeVar
 
 from spasm_hub.common.errors import SpasmError
 from spasm_hub.common.progress import notice
@@ -22,11 +21,11 @@ from spasm_hub.recipes.models import ModelSpec, without_folders
 from spasm_hub.runs.budget import SPEAKERS, BudgetMeter, Spend
 from spasm_hub.runs.records import StoredCall
 
-Result = TypeVar("Result", Completion, Choice, Embeddings, Classification)
-
 _FAILURES_TO_STOP = 8
 _MARGIN = 1.25  # On what is measured of a model's calls, for the ones that take more.
 _public_name = lru_cache(64)(without_folders)
+
+type Result = Completion | Choice | Embeddings | Classification
 
 
 @dataclass
@@ -80,9 +79,9 @@ class Model:
         if self.meter.is_limited:
             await self.meter.scheduler.admit(self.meter.share(self.most(call)))
 
-    async def call(
-        self, call: Call, work: Callable[[], Awaitable[Result]], keep: Callable[[Result], object]
-    ) -> tuple[Result, StoredCall]:
+    async def call[R: Result](
+        self, call: Call, work: Callable[[], Awaitable[R]], keep: Callable[[R], object]
+    ) -> tuple[R, StoredCall]:
         meter = self.meter
         # The slot is held until the call is on disk, so a kill repeats `concurrency` calls at most.
         if not meter.is_limited:
@@ -96,9 +95,9 @@ class Model:
                 finally:
                     meter.release(most)
 
-    async def _make(
-        self, call: Call, work: Callable[[], Awaitable[Result]], keep: Callable[[Result], object]
-    ) -> tuple[Result, StoredCall]:
+    async def _make[R: Result](
+        self, call: Call, work: Callable[[], Awaitable[R]], keep: Callable[[R], object]
+    ) -> tuple[R, StoredCall]:
         meter, shared = self.meter, self._shared
         meter.check()
         try:

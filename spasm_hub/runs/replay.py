@@ -112,13 +112,13 @@ class _Recorded(Engine):
     def _text_call(self, texts: Iterable[str], key: str, role: str) -> Call:
         return Call(self._log.scope, key, role, sum(map(estimate_tokens, texts)))
 
-    async def _unrecorded(self, call: Call, work: Callable[[], Awaitable[Result]]) -> Result:
+    async def _unrecorded[R: Result](self, call: Call, work: Callable[[], Awaitable[R]]) -> R:
         await self._model.admit(call)
         result, _ = await self._model.call(call, work, lambda _: None)
         return result
 
-    async def _once(
-        self, call: Call, work: Callable[[], Awaitable[Result]], keep: Callable[[Result], object]
+    async def _once[R: Result](
+        self, call: Call, work: Callable[[], Awaitable[R]], keep: Callable[[R], object]
     ) -> StoredCall:
         log, key, meter = self._log, call.key, self._model.meter
         stored = log.find(key)

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from math import comb
 from statistics import fmean
-from typing import TypeVar
 
 from spasm_hub.common.bootstrap import MIN_PERSONAS, Estimate, mean_interval
 from spasm_hub.common.tables import Row
@@ -12,13 +11,13 @@ from spasm_hub.corpus.metrics import MetricDeclaration
 from spasm_hub.testing.requirements import Requirement
 from spasm_hub.testing.trials import Trial
 
-Key = TypeVar("Key", bound=Hashable)
-
 NO_VALUE = "(none)"
 _LARGEST_K = 8
 
 
-def grouped(trials: Iterable[Trial], key: Callable[[Trial], Key]) -> dict[Key, list[Trial]]:
+def grouped[Key: Hashable](
+    trials: Iterable[Trial], key: Callable[[Trial], Key]
+) -> dict[Key, list[Trial]]:
     groups = defaultdict(list)
     for trial in trials:
         groups[key(trial)].append(trial)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from math import ceil
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
 
@@ -145,10 +145,9 @@ class _File(Settings):
     ppo: dict[str, Any] = {}
 
 
-T = TypeVar("T", bound=Training)
-
-
-def load_settings(kind: type[T], source: SettingsSource, options: Mapping[str, Any]) -> T:
+def load_settings[T: Training](
+    kind: type[T], source: SettingsSource, options: Mapping[str, Any]
+) -> T:
     """The method's part of a preset or YAML file, under those `options` that are not None."""
     stored: dict[str, Any] = {}
     if source is not None:

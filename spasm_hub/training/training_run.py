@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import torch
 from transformers import AutoConfig, set_seed
@@ -30,7 +30,6 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # These say how long a run goes on or how it saves memory, and leave each step's result as it is.
 _FREE_SETTINGS = {"max_steps", "epochs", "save_steps", "activation_checkpointing"}
 _LIBRARIES = ("spasm-hub", "torch", "transformers", "trl", "peft", "accelerate")
-T = TypeVar("T", bound=Training)
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Trained(Displayed):
         return "\n".join([*lines, *([f"Pushed to {self.url}"] if self.url else [])])
 
 
-class TrainingRun(Generic[T]):
+class TrainingRun[T: Training]:
     """Creating one reads no weights."""
 
     def __init__(

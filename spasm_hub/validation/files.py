@@ -34,7 +34,7 @@ def sound_shards(dataset: BuiltDataset, findings: Findings) -> list[Shard]:
             findings.add("shard_hash", shard.path)
         try:
             footer = pq.read_metadata(path)
-        except (pa.ArrowException, OSError):
+        except pa.ArrowException, OSError:
             findings.add("unreadable", shard.path)
             continue
         if footer.num_rows != shard.rows or not footer.num_rows:
@@ -98,7 +98,7 @@ def check_card(dataset: BuiltDataset, findings: Findings) -> None:
         header = split_card(texts[_CARD].replace("\r\n", "\n"))[0]
         infos = DatasetInfosDict.from_dataset_card_data(header)
         files = {config["config_name"]: _files(config) for config in header.get("configs") or ()}
-    except (yaml.YAMLError, ValueError, TypeError, KeyError, AttributeError):
+    except yaml.YAMLError, ValueError, TypeError, KeyError, AttributeError:
         findings.add("card", f"{_CARD} (its YAML header is broken)")
         return
     for config in dataset.manifest.configs:

@@ -21,7 +21,7 @@ SUSPECT_PROSE, SUSPECT_LINES = "suspect prose", "suspect lines"
 _DECODED = pa.struct([*MESSAGE, pa.field("other_texts", pa.list_(pa.string()))])
 
 
-def searched_groups(shard: Shard, path: Path) -> Generator[pa.Table, None, None]:
+def searched_groups(shard: Shard, path: Path) -> Generator[pa.Table]:
     """Arrow does this without the GIL."""
     with pq.ParquetFile(path) as file:
         for group in range(file.num_row_groups):
@@ -53,7 +53,7 @@ def _message(text: str) -> Row | None:
         message = orjson.loads(text)
         role, content = message.pop("role"), message.pop("content")
         others = list(_texts(message))
-    except (orjson.JSONDecodeError, AttributeError, KeyError, TypeError, RecursionError):
+    except orjson.JSONDecodeError, AttributeError, KeyError, TypeError, RecursionError:
         return None
     is_text = isinstance(role, str) and isinstance(content, str)
     return {"role": role, "content": content, "other_texts": others} if is_text else None

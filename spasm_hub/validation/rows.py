@@ -54,7 +54,7 @@ class RowChecks:
             while True:
                 try:
                     group = upcoming.result()
-                except (pa.ArrowException, OSError):
+                except pa.ArrowException, OSError:
                     self._findings.add("unreadable", shard.path)
                     return
                 if group is None:

@@ -47,7 +47,7 @@ class Catalog:
     def __len__(self) -> int:
         return len(self._entries)
 
-    def refreshed(self) -> "Catalog":
+    def refreshed(self) -> Catalog:
         """This catalog, or a new one if the dataset has been built again."""
         if self._manifest_stamp() == self._stamp:
             return self

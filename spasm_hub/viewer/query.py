@@ -44,7 +44,7 @@ class Query(BaseModel):
     blind: bool = False
 
     @classmethod
-    def parse(cls, parameters: Mapping[str, str], blind: bool = False) -> "Query":
+    def parse(cls, parameters: Mapping[str, str], blind: bool = False) -> Query:
         """A blind query cannot filter or sort by a score, which would give the score away."""
         given = {name: value for name, value in parameters.items() if value.strip()}
         query = parse_settings(cls, given, "the filters")

@@ -67,7 +67,7 @@ def _listen(port: int | None) -> socket.socket:
     for candidate in USUAL_PORTS if port is None else [port]:
         try:
             return socket.create_server((LOOPBACK, candidate))
-        except (OSError, OverflowError):
+        except OSError, OverflowError:
             continue
     wanted = f"any port from {USUAL_PORTS[0]}" if port is None else f"port {port}"
     raise SpasmError(f"Cannot listen on {wanted}. Choose a free one with --port.")

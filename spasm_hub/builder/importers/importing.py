@@ -72,7 +72,7 @@ def import_dialogues(
         return Imported(Path(out), results, personas=queue.write(store) if queue else None)
 
 
-def _persona_queue(recipe: RecipeSource | None, overrides: Overrides) -> "PersonaQueue | None":
+def _persona_queue(recipe: RecipeSource | None, overrides: Overrides) -> PersonaQueue | None:
     if recipe is None:
         if overrides:
             raise SpasmError("--set changes the recipe of --write-personas, which is not given.")
@@ -89,7 +89,7 @@ def _import(
     layout: Layout,
     stated: dict[str, str],
     part: tuple[str | None, str | None],
-    queue: "PersonaQueue | None",
+    queue: PersonaQueue | None,
 ) -> list[FileImport]:
     results, chosen = [], None
     if domain and not all(origin.built for origin in origins):
@@ -124,7 +124,7 @@ def _dry_run(
     layout: Layout,
     stated: dict[str, str],
     part: tuple[str | None, str | None],
-    queue: "PersonaQueue | None",
+    queue: PersonaQueue | None,
 ) -> Imported:
     known, stored = Known(set(), set(), queue), {}
     if out and (Path(out).expanduser() / STORE_NAME).is_file():

@@ -134,7 +134,7 @@ class Order:
             self._refuse_clashes(run)
         return [self._sorted([row for _, row in run], [at for at, _ in run]) for run in runs]
 
-    def _runs(self, numbered: "_Numbered") -> "list[_Numbered]":
+    def _runs(self, numbered: _Numbered) -> list[_Numbered]:
         """Cut where the numbers go back to the first. All in one, if they do so in another way."""
         rises, falls = steps([moment for moment, _ in numbered])
         sign = -1 if falls > rises and self._is_newest_first() else 1
@@ -147,7 +147,7 @@ class Order:
         starts = {min(moment for moment, _ in run) for run in runs}
         return runs if len(starts) == 1 and min(map(len, runs)) > 1 else [numbered]
 
-    def _refuse_clashes(self, numbered: "_Numbered") -> None:
+    def _refuse_clashes(self, numbered: _Numbered) -> None:
         """A speaker's several rows in one turn may share its number, if they stand together."""
         if not (clashes := _clashes(numbered)):
             return

@@ -31,7 +31,7 @@ class Origin:
     source: Source  # Safe to publish.
     fingerprint: str  # The same for the same rows.
     rows: Iterator[PlacedRow]
-    built: "BuiltDataset | None" = None  # If `build` made it, it has ids and scores to keep.
+    built: BuiltDataset | None = None  # If `build` made it, it has ids and scores to keep.
 
 
 def open_origin(

@@ -83,7 +83,7 @@ class PersonaQueue:
             result.waiting += 1
         return True
 
-    def taker_of_rows(self, dataset: "BuiltDataset", result: FileImport) -> Callable[[Row], bool]:
+    def taker_of_rows(self, dataset: BuiltDataset, result: FileImport) -> Callable[[Row], bool]:
         """`take`, for the rows of a built dataset."""
         from spasm_hub.builder.importers.built import domain_files  # Loads the table libraries.
 

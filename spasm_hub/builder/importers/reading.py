@@ -32,7 +32,7 @@ class Known:
 
     ids: set[str]
     contents: set[str]
-    queue: "PersonaQueue | None"
+    queue: PersonaQueue | None
     added: int = 0
     repeated: int = 0
 
@@ -53,7 +53,7 @@ class Known:
 
 
 def look_at_built(
-    dataset: "BuiltDataset", part: tuple[str | None, str | None], known: Known, result: FileImport
+    dataset: BuiltDataset, part: tuple[str | None, str | None], known: Known, result: FileImport
 ) -> None:
     rows = dataset.scan_shards(_shards(dataset, *part, result))
     takes_over = known.queue and known.queue.taker_of_rows(dataset, result)
@@ -71,7 +71,7 @@ def look_at_built(
 
 
 def _shards(
-    dataset: "BuiltDataset", config: str | None, split: str | None, result: FileImport
+    dataset: BuiltDataset, config: str | None, split: str | None, result: FileImport
 ) -> list[Shard]:
     """Also notes what comes with them."""
     from spasm_hub.builder.importers.built import dataset_licenses
@@ -89,11 +89,11 @@ def _shards(
 
 
 def read_built(
-    dataset: "BuiltDataset",
+    dataset: BuiltDataset,
     part: tuple[str | None, str | None],
     store: RunStore,
     result: FileImport,
-    queue: "PersonaQueue | None",
+    queue: PersonaQueue | None,
 ) -> None:
     from spasm_hub.builder.importers.built import put_dataset
 

@@ -32,7 +32,7 @@ class Sample:
     lines: list[Line]
 
     @classmethod
-    def of(cls, place: str, dialogue: Dialogue, sides: dict[str, str]) -> "Sample":
+    def of(cls, place: str, dialogue: Dialogue, sides: dict[str, str]) -> Sample:
         client, responder = (
             ", ".join(name for name in sides if sides[name] == side)
             for side in ("client", "responder")

@@ -90,7 +90,7 @@ def parse_cell(cell: Any) -> Any:
             # NumPy prints no commas between an array's items.
             value = ast.literal_eval(re.sub(r"\}\n\s*\{", "}, {", cell.strip()))
         return orjson.loads(orjson.dumps(value))
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+    except ValueError, SyntaxError, TypeError, MemoryError, RecursionError:
         raise Unusable("unreadable") from None
 
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from io import BytesIO
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import aiohttp
@@ -23,8 +23,6 @@ from spasm_hub.engines.connection import (
 )
 from spasm_hub.engines.provider_errors import BadRequest, ProviderError, printable
 from spasm_hub.recipes.models import ModelSpec
-
-T = TypeVar("T")
 
 MAX_FILE_LINES = 50_000
 MAX_FILE_BYTES = 200_000_000
@@ -140,5 +138,5 @@ class BatchApi:
     def read_error(self, status: int, error: object) -> ProviderError:
         return self._connection.read_error(status, json.dumps(error).encode())
 
-    async def _json(self, request: HttpRequest, read: Callable[[Any], T]) -> T:
+    async def _json[T](self, request: HttpRequest, read: Callable[[Any], T]) -> T:
         return await self._connection.send(request, lambda content: read(parse_json(content)))

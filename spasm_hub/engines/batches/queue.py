@@ -28,7 +28,7 @@ _SECONDS_BETWEEN_NOTICES = 60.0
 class _Waiting(NamedTuple):
     body: object
     tokens: int
-    batch: "asyncio.Future[Batch]"
+    batch: asyncio.Future[Batch]
 
 
 @dataclass(eq=False)
@@ -39,7 +39,7 @@ class Batch:
     recovered: bool = False  # An earlier command submitted it.
     ended: BatchStatus | None = None  # Stays None if the provider does not have it.
     results: dict[str, bytes] = field(default_factory=dict)
-    collecting: "asyncio.Task[None] | None" = None
+    collecting: asyncio.Task[None] | None = None
     taken: int = 0
 
     @property
@@ -82,7 +82,7 @@ class BatchQueue:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def _start(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
+    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
         return task
@@ -143,7 +143,7 @@ class BatchQueue:
         for future in (future for future in futures if not future.done()):
             future.set_result(batch)
 
-    def _collecting(self, batch: Batch) -> "asyncio.Task[None]":
+    def _collecting(self, batch: Batch) -> asyncio.Task[None]:
         if not batch.collecting:
             self._awaited.add(batch)
             batch.collecting = self._start(self._collect(batch))

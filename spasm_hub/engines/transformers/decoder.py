@@ -86,7 +86,9 @@ class FusedDecoder:
         logits = model.lm_head(_norm(body.norm, hidden))
         return logits / config.logits_scaling if hasattr(config, "logits_scaling") else logits
 
-    def _heads(self, attention: Any, qkv: Tensor, cos: Tensor, sin: Tensor) -> list[Tensor]:
+    def _heads(
+        self, attention: Any, qkv: Tensor, cos: Tensor, sin: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
         """The queries, keys and values, as [tokens, heads, width]."""
         asking, shared = self._head_counts
         halves = qkv.view(len(qkv), -1, 2, attention.head_dim // 2)
@@ -98,7 +100,7 @@ class FusedDecoder:
             rotated = halves[:, : asking + shared]
             swapped = rotated.flip(2)
             rotated.mul_(cos).addcmul_(swapped, sin)
-        return [query, key, value]
+        return query, key, value
 
     def _join_projections(self) -> None:
         model, groups = self._model, []

@@ -14,8 +14,8 @@ KVCache = list[torch.Tensor]
 class _Node:
     tokens: list[int]
     tensors: KVCache
-    parent: "_Node | None"
-    children: dict[int, "_Node"] = field(default_factory=dict)  # By their first token.
+    parent: _Node | None
+    children: dict[int, _Node] = field(default_factory=dict)  # By their first token.
     sessions: set[str | None] = field(default_factory=set)  # Those with a request that ends here.
 
 

@@ -62,7 +62,7 @@ def _fitted(simulated: Sequence[Dialogue], people: Sequence[Dialogue]) -> Pipeli
         weights += [count / len(theirs) for _ in theirs]
     model = make_pipeline(
         TfidfVectorizer(analyzer=style_phrases, sublinear_tf=True),
-        LogisticRegression(C=4, solver="liblinear", random_state=0),
+        LogisticRegression(alpha=0.25, solver="newton-cg"),
     )
     is_person = np.arange(len(lines)) >= len(ours)
     return model.fit(lines, is_person, logisticregression__sample_weight=weights)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from spasm_hub.judging.judges.nli import NliJudge
 
 
-def nli_judge(dialogue: Dialogue, context: Context) -> "NliJudge":
+def nli_judge(dialogue: Dialogue, context: Context) -> NliJudge:
     from spasm_hub.judging.judges.nli import NliJudge
 
     assert context.judge

@@ -128,7 +128,7 @@ def probe_text(probe: str, language: str | None) -> str:
 def cosine_distance(first: Sequence[float], second: Sequence[float]) -> float | None:
     if not (lengths := math.hypot(*first) * math.hypot(*second)):
         return None
-    return min(max(1 - float(sum(map(mul, first, second))) / lengths, 0.0), 2.0)
+    return min(max(1 - float(sum(map(mul, first, second, strict=True))) / lengths, 0.0), 2.0)
 
 
 def area_under_curve(curve: Mapping[int, float | None]) -> float | None:

@@ -30,7 +30,7 @@ TEMPERATURE = 0.05
 @dataclass(frozen=True)
 class _Candidates:
     by_domain: Mapping[str, list[str]]  # Descriptions.
-    facts: Mapping[str, "np.ndarray"]  # For each description, a vector for each sentence.
+    facts: Mapping[str, np.ndarray]  # For each description, a vector for each sentence.
 
     def beside(self, description: str, domain: str) -> list[str]:
         """Those of its own domain come first, since the topic alone tells the others apart."""

@@ -27,7 +27,7 @@ class HumanLikeness(ContrastMetric):
         method="contrast",
     )
 
-    async def fit(self, peers: Sequence[Dialogue], context: Context) -> "Discriminator":
+    async def fit(self, peers: Sequence[Dialogue], context: Context) -> Discriminator:
         from spasm_hub.corpus.people import people_for_fitting  # These load polars and sklearn.
         from spasm_hub.judging.judges.discriminator import Discriminator
 

@@ -96,7 +96,7 @@ def quiz_text(questions: Sequence[Question], language: str | None) -> str:
 
 
 def _options(question: Question) -> str:
-    return "\n".join(map("{}. {}".format, LETTERS, question["options"]))
+    return "\n".join(map("{}. {}".format, LETTERS, question["options"], strict=False))
 
 
 def read_answers(reply: str, count: int) -> list[int | None]:
@@ -141,7 +141,7 @@ async def _answers(
             prompt = aside(dialogue, index, quiz_text(questions, dialogue.language))
             reply = await client.complete(Request(prompt, "qa", _ANSWERS_TOKENS))
             answers = answers if reply.cut_short else read_answers(reply.text, len(questions))
-        answers = await gather(map(alone, questions, answers))
+        answers = await gather(map(alone, questions, answers, strict=True))
     return answers
 
 

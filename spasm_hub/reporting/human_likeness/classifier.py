@@ -39,8 +39,8 @@ def cross_validated_auc(features: csr_matrix, side: np.ndarray, owners: np.ndarr
     folds, scores = _folds(side, owners), np.empty(len(side))
     for fold in range(FOLDS):
         held = folds == fold
-        model = LogisticRegression(C=10, class_weight="balanced", solver="liblinear")
-        model.set_params(random_state=0).fit(features[~held], side[~held])
+        model = LogisticRegression(alpha=0.1, class_weight="balanced", solver="newton-cg")
+        model.fit(features[~held], side[~held])
         scores[held] = model.decision_function(features[held])
     return auc_interval(scores.round(6), side, owners)
 

@@ -48,7 +48,10 @@ def _features(excerpt: Excerpt) -> list[float]:
     counts = [len(words) for words in excerpt.words]
     several = len(counts) > 1 and sum(counts) > 0
     return [
-        *(fmean(map(feature, excerpt.lines, excerpt.words)) for feature in _OF_A_LINE.values()),
+        *(
+            fmean(map(feature, excerpt.lines, excerpt.words, strict=True))
+            for feature in _OF_A_LINE.values()
+        ),
         counts[0],
         counts[0] / sum(counts) if several else np.nan,
         pstdev(map(float, counts)) / fmean(counts) if several else np.nan,

@@ -30,11 +30,11 @@ def cache_path() -> Path:
 
 
 @contextmanager
-def open_embeddings(spec: ModelSpec) -> Iterator["CachedEmbeddings"]:
+def open_embeddings(spec: ModelSpec) -> Iterator[CachedEmbeddings]:
     path = cache_path()
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with closing(sqlite3.connect(path, _LOCK_SECONDS, check_same_thread=False)) as db:
+        with closing(sqlite3.connect(path, timeout=_LOCK_SECONDS, check_same_thread=False)) as db:
             db.executescript(_TABLES)
             yield CachedEmbeddings(db, spec)
     except sqlite3.DatabaseError as error:

@@ -77,7 +77,7 @@ def _alike(text: str, earlier: str) -> bool:
         return True
     if len(own & other) >= max(2, len(own) * _SAME_WORDS, len(other) / 2):
         return True
-    own, other = set(words(text)) or {text}, set(words(earlier)) or {earlier}
+    own, other = frozenset(words(text) or [text]), frozenset(words(earlier) or [earlier])
     return len(own & other) >= _SAME_WORDS * max(len(own), len(other))
 
 

@@ -39,7 +39,7 @@ class ScenarioValues:
     def marks(self, name: str, value: str) -> set[str]:
         return {stem for stem in stems(value) if self._owners[name].get(stem) == {value}}
 
-    def named(self, name: str, said: set[str]) -> list[str]:
+    def named(self, name: str, said: frozenset[str]) -> list[str]:
         """The field's values that `said` names, by their last word or by all their marks."""
         owners = self._owners[name]
         values = {value for stem in said & owners.keys() for value in owners[stem]}

@@ -81,7 +81,12 @@ class ActorCritic:
         values = self._value_head(layer_norm(firsts, firsts.shape[1:]))[:, 0]
         log_probs = output.log_probs[0].split([sum(r.reply_lengths) for r in sequences])
         return list(
-            map(ForwardOutput, log_probs, values.split([len(r.reply_lengths) for r in sequences]))
+            map(
+                ForwardOutput,
+                log_probs,
+                values.split([len(r.reply_lengths) for r in sequences]),
+                strict=True,
+            )
         )
 
     def step(self) -> bool:

@@ -131,7 +131,7 @@ def _guard(episode: Episode, batch: Sequence[Episode]) -> None:
     others = (e.dialogue for e in batch if e.dialogue.persona != dialogue.persona)
     shares = substance(dialogue, client_phrases(others))
     episode.substance = shares
-    episode.rewards = list(map(guarded, episode.rewards, shares))
+    episode.rewards = list(map(guarded, episode.rewards, shares, strict=True))
 
 
 class _OneTry(Engine):

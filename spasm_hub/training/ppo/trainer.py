@@ -10,7 +10,7 @@ from itertools import islice
 from math import sqrt
 from random import Random
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
@@ -32,7 +32,6 @@ from spasm_hub.training.training_run import DEFAULT_MODEL, Trained, TrainingRun,
 if TYPE_CHECKING:
     from spasm_hub.training.ppo.actor_critic import ActorCritic
 
-T = TypeVar("T")
 _FULL_SAVE_STEPS = 10  # An adapter is saved after every step; a whole model is too large for that.
 
 
@@ -122,7 +121,7 @@ def _train(run: TrainingRun[Ppo], sampler: RolloutSampler, start: int, steps: in
 
 
 @torch.no_grad()
-def observe(agent: "ActorCritic", episodes: Sequence[Episode], settings: Ppo) -> list[Sample]:
+def observe(agent: ActorCritic, episodes: Sequence[Episode], settings: Ppo) -> list[Sample]:
     """Reads the rollouts with the policy that played them, and with the reference."""
     samples = []
     sequences = [sequence for episode in episodes for sequence in join_turns(episode.turns)]
@@ -131,7 +130,7 @@ def observe(agent: "ActorCritic", episodes: Sequence[Episode], settings: Ppo) ->
         for sequence, policy, reference in passes:
             log_ratios = (policy.log_probs - reference.log_probs).split(sequence.reply_lengths)
             kls = [float(log_ratio.sum()) for log_ratio in log_ratios]
-            actions = list(map(Action, kls, policy.values.tolist()))
+            actions = list(map(Action, kls, policy.values.tolist(), strict=True))
             samples.append(Sample(sequence, policy.log_probs, actions))
     return samples
 
@@ -165,7 +164,7 @@ def estimate_advantages(
     return {"kl": fmean(action.kl for action in everyones), "explained_variance": fit}
 
 
-def update(agent: "ActorCritic", samples: Sequence[Sample], settings: Ppo, step: int) -> Row:
+def update(agent: ActorCritic, samples: Sequence[Sample], settings: Ppo, step: int) -> Row:
     totals = Counter[str]()
     for epoch in range(settings.update_epochs):
         shuffled = Random(derive_seed(settings.seed, step, epoch)).sample(samples, len(samples))
@@ -229,11 +228,11 @@ def _summary(entry: Row) -> str:
     return f"Step {entry['step']:,}: {', '.join(parts).replace('_', ' ')}"
 
 
-def _batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+def _batches[T](items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def _from_all(items: list[T]) -> list[T]:
+def _from_all[T](items: list[T]) -> list[T]:
     """Every process's items, in the same order on each."""
     from accelerate.utils import gather_object
 
