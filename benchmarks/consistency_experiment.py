@@ -157,8 +157,8 @@ def main():
     options.add_argument("--ppo-steps", type=int, default=8)
     options.add_argument("--ppo-batch", type=int, default=24)
     options.add_argument("--ppo-rate", type=float, default=3e-4)
-    options.add_argument("--held-out", type=int, default=32, help="Personas to evaluate on.")
-    options.add_argument("--curve-personas", type=int, default=12)
+    options.add_argument("--held-out", type=int, default=28, help="Personas to evaluate on.")
+    options.add_argument("--curve-personas", type=int, default=10)
     run_stages(options, [data, sft, ppo, evaluate, curve])
 
 
