@@ -15,15 +15,15 @@ import spasm_hub
 from benchmarks.experiments import BASE, embedder, interval, parser, read_lines, run_stages
 from spasm_hub.common.bootstrap import bootstrap
 from spasm_hub.corpus.metrics import PASS_MARK
-from spasm_hub.recipes.default_models import ENGLISH
+from spasm_hub.recipes.default_models import ENGLISH, MULTILINGUAL
 from spasm_hub.reporting.statistics import geometry, retrieval
 
-FINAL_JUDGE = "cross-encoder/nli-deberta-v3-base"
+FINAL_JUDGE = MULTILINGUAL["nli"]  # Like the reward's, it has a fitted adapter and calibration.
 FINAL_EMBEDDER = "sentence-transformers/all-mpnet-base-v2"
 # Its personas state plain facts. In `mental_health`, NLI finds hardly a line to fault.
 DOMAIN = "open_ended"
 CREDIT = "Synthetic-Persona-Chat (Jandaghi et al., 2023)"
-SCORES = ("prompt_to_line", "line_to_line")
+SCORES = ("prompt_to_line",)
 
 
 def recipe(args, judge=ENGLISH["nli"], responder="sft"):
@@ -114,8 +114,9 @@ def evaluate(args):
             base = measures["base"][measure]
             both = ~np.isnan(values + base)
             level = bootstrap(lambda mean: mean, [values[both]], owners[both])
-            change = bootstrap(lambda a, b: a / b - 1, [values[both], base[both]], owners[both])
-            print(f"  {measure}: {interval(level)}, a change of {interval(change, '+.0%')}")
+            change = bootstrap(np.subtract, [values[both], base[both]], owners[both])
+            share = change["value"] / base[both].mean()
+            print(f"  {measure}: {interval(level)}, change {interval(change)} ({share:+.0%})")
     for persona in Random(0).sample(sorted({one["persona"] for one in dialogues}), args.samples):
         print(f"\n{persona}")
         for one in (d for d in dialogues if d["persona"] == persona and not d["dialogue_index"]):
