@@ -8,7 +8,7 @@ float32. Eight-bit products are simulated, with a scale for each row and for eac
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ import torch
 
 from spasm_hub.engines.linear import FastLinears
 from spasm_hub.engines.loading import load_chat_model, load_chat_tokenizer
+from spasm_hub.engines.products import bfloat16_is_faster
 from spasm_hub.recipes.models import ModelSpec
 
 CHAT_TOKENS = 200  # Only each chat's start is read, so that there are many chats.
@@ -25,6 +26,23 @@ CHAT_TOKENS = 200  # Only each chat's start is read, so that there are many chat
 def in_eight_bits(matrix: torch.Tensor) -> torch.Tensor:
     step = matrix.abs().amax(-1, keepdim=True).clamp(min=1e-12) / 127
     return (matrix / step).round() * step
+
+
+@contextmanager
+def bfloat16_products(model: Any) -> Iterator[None]:
+    """A CPU without the instructions rounds each product's input and output, as they would."""
+    if bfloat16_is_faster():
+        with FastLinears(model, bfloat16=True).installed():
+            yield
+        return
+    with ExitStack() as hooks:
+        for layer in model.base_model.modules():
+            if isinstance(layer, torch.nn.Linear):
+                before = layer.register_forward_pre_hook(lambda _, x: x[0].bfloat16().float())
+                after = layer.register_forward_hook(lambda *call: call[-1].bfloat16().float())
+                hooks.callback(before.remove)
+                hooks.callback(after.remove)
+        yield
 
 
 @contextmanager
@@ -62,7 +80,7 @@ def main(chats: Path, name: str, tokens: int) -> None:
     print(f"{len(targets):,} tokens of {len(texts)} chats, loss {loss:.4f}")
     ways = {
         "float32, 16-bit storage": lambda: FastLinears(model).installed(),
-        "bfloat16 products": lambda: FastLinears(model, bfloat16=True).installed(),
+        "bfloat16 products": lambda: bfloat16_products(model),
         "eight-bit products": lambda: eight_bit_products(model),
     }
     for way, installed in ways.items():

@@ -2,12 +2,11 @@
 
     python -m benchmarks.request_profile
 
-One run gives the CPU time. A second, under cProfile, gives the shares, which overstate parts that
-are made of many small functions. A built-in function's time counts towards its caller.
+A timer samples the main thread after each millisecond of CPU time. A sample counts towards the
+innermost function that belongs to a part.
 """
 
-import cProfile
-import pstats
+import signal
 import subprocess
 import sys
 import tempfile
@@ -31,37 +30,28 @@ PARTS = {
 }
 
 
-def part_of(file: str) -> str:
-    return next((name for name, marks in PARTS.items() if any(m in file for m in marks)), "Other")
+def part_of(frame) -> str:
+    while frame:
+        for name, marks in PARTS.items():
+            if any(mark in frame.f_code.co_filename for mark in marks):
+                return name
+        frame = frame.f_back
+    return "Other"
 
 
-def shares(profile: cProfile.Profile) -> Counter[str]:
-    seconds = Counter()
-    for (file, _, _), (_, _, own, _, callers) in pstats.Stats(profile).stats.items():
-        if part_of(file) == "Other" and callers:
-            for (caller, _, _), (_, _, own_for_caller, _) in callers.items():
-                seconds[part_of(caller)] += own_for_caller
-        else:
-            seconds[part_of(file)] += own
-    return Counter({part: own / seconds.total() for part, own in seconds.items()})
-
-
-def run(recipe: str, folder: str, requests: str, profiled: str) -> None:
+def run(recipe: str, folder: str, requests: str) -> None:
     """In a process of its own. Only the stage that makes the requests is measured."""
-    work_through = RunSession.work_through
+    work_through, samples = RunSession.work_through, Counter()
+    signal.signal(signal.SIGPROF, lambda _, frame: samples.update([part_of(frame)]))
 
     async def measured(*arguments):
-        profile, started = cProfile.Profile(time.thread_time), time.process_time()
-        if profiled:
-            profile.enable()
+        started = time.process_time()
+        signal.setitimer(signal.ITIMER_PROF, 0.001, 0.001)
         await work_through(*arguments)
-        profile.disable()
-        if not profiled:
-            print(
-                f"{(time.process_time() - started) / int(requests) * 1e6:.0f} µs of CPU a request"
-            )
-        for part, share in shares(profile).most_common() if profiled else ():
-            print(f"{share:>5.0%}  {part}")
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        print(f"{(time.process_time() - started) / int(requests) * 1e6:.0f} µs of CPU a request")
+        for part, count in samples.most_common():
+            print(f"{count / samples.total():>5.0%}  {part}")
 
     with patch.object(RunSession, "work_through", measured):
         spasm_hub.run(recipe, folder)
@@ -71,10 +61,9 @@ def run(recipe: str, folder: str, requests: str, profiled: str) -> None:
 @click.option("--dialogues", default=512)
 def main(dialogues: int) -> None:
     code = "import sys, benchmarks.request_profile as own; own.run(*sys.argv[1:])"
-    for profiled in ("", "yes"):
-        with ChatServer(keep=False) as server, tempfile.TemporaryDirectory() as folder:
-            arguments = [recipe_file(server, dialogues, folder), folder, str(dialogues * CALLS)]
-            subprocess.run([sys.executable, "-c", code, *arguments, profiled], check=True)
+    with ChatServer(keep=False) as server, tempfile.TemporaryDirectory() as folder:
+        arguments = [recipe_file(server, dialogues, folder), folder, str(dialogues * CALLS)]
+        subprocess.run([sys.executable, "-c", code, *arguments], check=True)
 
 
 if __name__ == "__main__":
