@@ -6,6 +6,7 @@ A timer samples the main thread after each millisecond of CPU time. A sample cou
 innermost function that belongs to a part.
 """
 
+import asyncio
 import signal
 import subprocess
 import sys
@@ -53,7 +54,8 @@ def run(recipe: str, folder: str, requests: str) -> None:
         for part, count in samples.most_common():
             print(f"{count / samples.total():>5.0%}  {part}")
 
-    with patch.object(RunSession, "work_through", measured):
+    on_main_thread = patch("spasm_hub.pipeline.run_blocking", asyncio.run)
+    with patch.object(RunSession, "work_through", measured), on_main_thread:
         spasm_hub.run(recipe, folder)
 
 
