@@ -23,7 +23,7 @@ FINAL_EMBEDDER = "sentence-transformers/all-mpnet-base-v2"
 # Its personas state plain facts. In `mental_health`, NLI finds hardly a line to fault.
 DOMAIN = "open_ended"
 CREDIT = "Synthetic-Persona-Chat (Jandaghi et al., 2023)"
-SCORES = ("prompt_to_line",)
+SCORE = "prompt_to_line"
 
 
 def recipe(args, judge=ENGLISH["nli"], responder="sft"):
@@ -92,7 +92,7 @@ def _evaluate(args, models, **sizes):
         DOMAIN,
         args.out / "evaluation",
         recipe=recipe(args, FINAL_JUDGE),
-        metrics=SCORES,
+        metrics=SCORE,
         **sizes,
     )
 
@@ -120,7 +120,7 @@ def evaluate(args):
     for persona in Random(0).sample(sorted({one["persona"] for one in dialogues}), args.samples):
         print(f"\n{persona}")
         for one in (d for d in dialogues if d["persona"] == persona and not d["dialogue_index"]):
-            for text, score in zip(_said(one), one["scores"]["prompt_to_line"], strict=True):
+            for text, score in zip(_said(one), one["scores"][SCORE], strict=True):
                 print(f"  {one['model']:5} {score!s:.4} {' '.join(text.split())}")
 
 
@@ -136,10 +136,10 @@ def _measures(dialogues, encode):
         scores = ([s for s in one["scores"][name] if s is not None] for one in dialogues)
         return np.array([of(np.array(own)).mean() if own else np.nan for own in scores])
 
-    found = {}
-    for name in SCORES:
-        found[f"1 - {name}"] = 1 - means(name)
-        found[f"lines that fail {name}"] = means(name, lambda scores: scores < PASS_MARK)
+    found = {
+        f"1 - {SCORE}": 1 - means(SCORE),
+        f"lines that fail {SCORE}": means(SCORE, lambda scores: scores < PASS_MARK),
+    }
     points = geometry.reduce(encode([" ".join(_said(one)) for one in dialogues]))
     _, owners = np.unique([one["persona_id"] for one in dialogues], return_inverse=True)
     return found | {"Acc@1": retrieval.hits(points, owners)[1], "repetition": means("repetition")}

@@ -20,8 +20,8 @@ MAX_YAML_BYTES = 5_000_000
 MAX_YAML_VALUES = 500_000
 MAX_YAML_DEPTH = 32
 
-# For a choice among fixed lower-case words: `ECP` is `ecp`.
 T = TypeVar("T")
+# For a choice among fixed lower-case words: `ECP` is `ecp`.
 AnyCase = Annotated[
     T, BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 ]

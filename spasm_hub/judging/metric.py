@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import batched
 from typing import Any, NamedTuple
 
 from spasm_hub.common.blocking import gather
@@ -145,7 +146,7 @@ async def fit_contrasts(
 
 
 def in_groups[T](indices: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (indices[at : at + LINES_AT_ONCE] for at in range(0, len(indices), LINES_AT_ONCE))
+    return batched(indices, LINES_AT_ONCE, strict=False)
 
 
 def mean(values: Iterable[float | None]) -> float | None:

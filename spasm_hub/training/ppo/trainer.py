@@ -4,9 +4,9 @@ The client is the policy, an action is a whole utterance, and every turn has its
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import batched, islice
 from math import sqrt
 from random import Random
 from statistics import fmean
@@ -125,7 +125,7 @@ def observe(agent: ActorCritic, episodes: Sequence[Episode], settings: Ppo) -> l
     """Reads the rollouts with the policy that played them, and with the reference."""
     samples = []
     sequences = [sequence for episode in episodes for sequence in join_turns(episode.turns)]
-    for batch in _batches(sequences, settings.micro_batch_size):
+    for batch in batched(sequences, settings.micro_batch_size, strict=False):
         passes = zip(batch, agent.read(batch), agent.read(batch, reference=True), strict=True)
         for sequence, policy, reference in passes:
             log_ratios = (policy.log_probs - reference.log_probs).split(sequence.reply_lengths)
@@ -174,7 +174,7 @@ def update(agent: ActorCritic, samples: Sequence[Sample], settings: Ppo, step: i
             turns = sum(_from_all([len(sample.actions) for sample in minibatch]))
             if not turns:
                 continue
-            for batch in _batches(minibatch, settings.micro_batch_size):
+            for batch in batched(minibatch, settings.micro_batch_size, strict=False):
                 outputs = agent.read([sample.sequence for sample in batch])
                 sums = [_sums(s, *out, settings) for s, out in zip(batch, outputs, strict=True)]
                 loss = sum(own["policy_loss"] / tokens + own["value_loss"] / turns for own in sums)
@@ -226,10 +226,6 @@ def _summary(entry: Row) -> str:
     names = ("reward", "kl", "clip_fraction", "explained_variance", "reply_tokens")
     parts = [f"{name} {entry[name]:.3g}" for name in names if entry[name] is not None]
     return f"Step {entry['step']:,}: {', '.join(parts).replace('_', ' ')}"
-
-
-def _batches[T](items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def _from_all[T](items: list[T]) -> list[T]:
