@@ -64,5 +64,6 @@ def no_weights(monkeypatch):
     def load(spec):
         raise AssertionError(f"{spec.model} was loaded")
 
-    monkeypatch.setattr("spasm_hub.engines.loading.load_chat_model", load)
+    # The engine first: if this is its first import, it must find the real function to restore.
     monkeypatch.setattr("spasm_hub.engines.transformers.engine.load_chat_model", load)
+    monkeypatch.setattr("spasm_hub.engines.loading.load_chat_model", load)
